@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use foldhash::HashMap;
+
 use super::archive::Archive;
 use super::args::PlanArgs;
 use super::documents::{self, Documents};
@@ -32,6 +34,8 @@ pub struct PlanReader<'a> {
     pub keeps_text: bool,
     pub rules: RulesFinder<'a>,
     pub stack_files: Arc<KnownStackFiles>,
+    /// The same for each base, by its commit. None stands for the directory that `--base` names.
+    pub base_stack_files: Mutex<HashMap<Option<String>, Arc<KnownStackFiles>>>,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
@@ -77,7 +81,7 @@ impl PlanReader<'_> {
             }
             None => source_code::find(&plan, places),
         };
-        let unit = location.site.and_then(|site| site.unit.clone());
+        let mut unit = location.site.and_then(|site| site.unit.clone());
         // Terragrunt ran in a copy of the module, which is in no commit. So files are read from the original.
         if let (Some(site), Some(source)) = (location.site, &mut source)
             && unit.is_some()
@@ -96,6 +100,12 @@ impl PlanReader<'_> {
             }
             None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
         };
+        if let (Some(unit), Some(base)) = (&mut unit, &base)
+            && let commit = base.repository.as_ref().and_then(|repository| repository.base.clone())
+            && (commit.is_some() || args.base.is_some())
+        {
+            unit.stack_files[0] = locked(&self.base_stack_files).entry(commit).or_default().clone();
+        }
         if let Some(source) = &source {
             let inputs = location.site.and_then(|site| site.inputs.as_ref());
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);

@@ -105,6 +105,7 @@ pub fn read_runs<const RUNS: usize, T>(
         rules: RulesFinder::new(args, extra.rules, forge::bases(&|name| std::env::var(name).ok())),
         keeps_text: extra.keeps_text,
         stack_files: Default::default(),
+        base_stack_files: Default::default(),
         progress: Default::default(),
         notices: Default::default(),
     };

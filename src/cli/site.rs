@@ -42,7 +42,8 @@ impl Site {
         let unit = unit.map(|unit| {
             let module = unit.module_dir(&dir);
             let is_downloaded = module.is_none();
-            UnitPlace { dir: dir.clone(), is_downloaded, root: module.unwrap_or(dir.clone()), repository }
+            let stack_files = [Arc::default(), stack_files.clone()];
+            UnitPlace { dir: dir.clone(), is_downloaded, root: module.unwrap_or(dir.clone()), repository, stack_files }
         });
         let root_in_tree = path_between(&top, unit.as_ref().map_or(&dir, |unit| &unit.root));
         let on_disk = |path: &str| if path == "." { tree.to_owned() } else { tree.join(path) };

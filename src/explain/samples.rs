@@ -141,7 +141,8 @@ impl SamplePlan {
 
     /// Makes it the plan of a Terragrunt unit that downloads its module.
     pub fn of_downloading_unit(self) -> SamplePlan {
-        let unit = UnitPlace { dir: "/sample".into(), root: "/sample".into(), is_downloaded: true, repository: None };
+        let (dir, root) = ("/sample".into(), "/sample".into());
+        let unit = UnitPlace { dir, root, is_downloaded: true, repository: None, stack_files: Default::default() };
         SamplePlan { unit: Some(unit), ..self }
     }
 

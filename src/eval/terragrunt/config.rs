@@ -1,6 +1,7 @@
 //! Evaluates one configuration file together with those that it includes.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::functions::UnitScope;
@@ -21,26 +22,47 @@ pub struct UnitReader<'a> {
     pub tree: &'a dyn UnitTree,
     /// The directory of the unit that all this is read for.
     unit: &'a Str,
-    /// How often an expression has asked for that.
-    unit_reads: Cell<usize>,
     outputs: Outputs<'a>,
     configs: Cell<usize>,
     /// The files that `read_terragrunt_config()` is in the middle of.
     open_files: RefCell<Vec<Str>>,
     dependencies: RefCell<Vec<Dependency>>,
-    problems: RefCell<Vec<String>>,
-    unfollowed: RefCell<Vec<String>>,
+    notes: RefCell<Notes>,
+}
+
+/// What reading some files has met. Each list is as in [`Unit`].
+#[derive(Clone, Default)]
+pub struct Notes {
+    problems: Vec<String>,
+    unfollowed: Vec<String>,
+    stack_blocks: Vec<Str>,
+}
+
+/// What it takes to spare another unit the reading of some files.
+#[derive(Clone)]
+pub struct Reading {
+    notes: Notes,
+    file_count: usize,
 }
 
 /// Where a file is evaluated.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct FileContext {
     /// What `get_terragrunt_dir()` gives: for an included file, the directory of the one that includes it.
     pub dir: Str,
+    /// What `get_original_terragrunt_dir()` gives: the directory of the unit, or of the stack file that is being read.
+    pub original_dir: Str,
     /// The `values` that a stack file passes.
     pub values: Value,
     /// In an included file, its own directory.
     pub included: Option<Str>,
+}
+
+impl FileContext {
+    /// For the file of a unit or a stack.
+    pub fn of(dir: &str, values: Value) -> FileContext {
+        FileContext { dir: dir.into(), original_dir: dir.into(), values, included: None }
+    }
 }
 
 #[derive(Default)]
@@ -66,36 +88,46 @@ pub struct Layer<'a> {
 
 impl<'a> UnitReader<'a> {
     pub fn new(tree: &'a dyn UnitTree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
-        let (unit_reads, configs, open_files, dependencies, problems, unfollowed) = Default::default();
-        UnitReader { tree, unit, unit_reads, outputs, configs, open_files, dependencies, problems, unfollowed }
+        let (configs, open_files, dependencies, notes) = Default::default();
+        UnitReader { tree, unit, outputs, configs, open_files, dependencies, notes }
     }
 
-    /// A unit with the dependencies and the problems that were met while reading, and nothing else.
+    /// A unit with the dependencies and the notes that were met while reading, and nothing else.
     pub fn finish(self) -> Unit {
-        let [problems, unfollowed] = [self.problems, self.unfollowed].map(|notes| {
-            let mut notes = notes.into_inner();
-            notes.sort();
-            notes.dedup();
-            notes
-        });
-        Unit { dependencies: self.dependencies.into_inner(), problems, unfollowed, ..Unit::default() }
+        let Notes { problems, unfollowed, stack_blocks } = self.notes.into_inner();
+        let [problems, unfollowed] = [problems, unfollowed].map(|all| BTreeSet::from_iter(all).into_iter().collect());
+        let (dependencies, stack_blocks) = (self.dependencies.into_inner(), stack_blocks.into_iter().collect());
+        Unit { dependencies, problems, unfollowed, stack_blocks, ..Unit::default() }
     }
 
-    pub fn unit_dir(&self) -> &Str {
-        self.unit_reads.update(|count| count + 1);
-        self.unit
+    /// Runs `read`. Also gives its [`Reading`], if the result would be the same for any other unit.
+    pub fn recording<R>(&self, read: impl FnOnce() -> R) -> (R, Option<Reading>) {
+        let (outer, files, dependencies) = (self.notes.take(), self.configs.get(), self.dependencies.borrow().len());
+        let result = read();
+        let reading = Reading { notes: self.notes.replace(outer), file_count: self.configs.replace(files) - files };
+        self.repeat(&reading);
+        let is_general =
+            self.dependencies.borrow().len() == dependencies && !reading.notes.problems.contains(&too_many_files());
+        (result, is_general.then_some(reading))
     }
 
-    /// Grows with all that is noted for this unit or depends on it. What is read while it stays is the same for any unit.
-    pub fn particulars(&self) -> usize {
-        let notes = self.dependencies.borrow().len() + self.problems.borrow().len() + self.unfollowed.borrow().len();
-        notes + self.unit_reads.get()
+    /// Notes all that it would have if it had read those files itself.
+    pub fn repeat(&self, Reading { notes, file_count }: &Reading) {
+        let mut own = self.notes.borrow_mut();
+        own.problems.extend_from_slice(&notes.problems);
+        own.unfollowed.extend_from_slice(&notes.unfollowed);
+        own.stack_blocks.extend_from_slice(&notes.stack_blocks);
+        self.count_files(*file_count);
     }
 
     /// Adds to the number of files that have been read, and gives the sum.
-    pub fn count_files(&self, more: usize) -> usize {
+    fn count_files(&self, more: usize) -> usize {
         self.configs.update(|count| count + more);
         self.configs.get()
+    }
+
+    pub fn note_stack_block(&self, name: &Str) {
+        self.notes.borrow_mut().stack_blocks.push(name.clone());
     }
 
     /// Notes the dependency, and gives its outputs.
@@ -106,7 +138,7 @@ impl<'a> UnitReader<'a> {
     }
 
     pub fn note_unfollowed(&self, reason: &str) {
-        self.unfollowed.borrow_mut().push(reason.into());
+        self.notes.borrow_mut().unfollowed.push(reason.into());
     }
 
     pub fn has(&self, file: &str) -> bool {
@@ -122,21 +154,22 @@ impl<'a> UnitReader<'a> {
             Some(Err(fault)) => fault.to_string(),
             None => format!("{path} is not a readable file"),
         };
-        self.problems.borrow_mut().push(problem);
+        self.notes.borrow_mut().problems.push(problem);
         Arc::default()
     }
 
     /// What `read_terragrunt_config()` gives. A file that reads itself would reach the limit, so it stops at once.
-    pub fn read_config(&self, file: Str) -> Value {
+    pub fn read_config(&self, file: Str, original_dir: &Str) -> Value {
         if !self.open_files.borrow().contains(&file) {
             self.open_files.borrow_mut().push(file.clone());
-            let config = self.config(&file, &FileContext { dir: join_dir(&file, ".."), ..FileContext::default() });
+            let context = FileContext::of(&join_dir(&file, ".."), Value::NULL);
+            let config = self.config(&file, &FileContext { original_dir: original_dir.clone(), ..context });
             self.open_files.borrow_mut().pop();
             if self.configs.get() <= MAX_CONFIGS {
                 return config.value;
             }
         }
-        self.problems.borrow_mut().push(too_many_files());
+        self.notes.borrow_mut().problems.push(too_many_files());
         Gap::Budget("files of a unit").into()
     }
 
@@ -205,7 +238,7 @@ impl<'a> UnitReader<'a> {
     }
 
     pub fn note_unresolved(&self, argument: &str, block: &LabelledBlock) {
-        self.problems.borrow_mut().push(format!("the `{argument}` at {} cannot be worked out", block.location));
+        self.notes.borrow_mut().problems.push(format!("the `{argument}` at {} cannot be worked out", block.location));
     }
 }
 

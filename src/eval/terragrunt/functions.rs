@@ -101,7 +101,7 @@ impl<'a> UnitScope<'a> {
         let file = in_dir.unwrap_or(path);
         match fallback {
             Some(fallback) if !self.reader.has(&file) => fallback.clone(),
-            _ => self.reader.read_config(file),
+            _ => self.reader.read_config(file, &self.context.original_dir),
         }
     }
 }
@@ -130,7 +130,7 @@ impl Hypothesis for UnitScope<'_> {
         let (dir, repository) = (&self.context.dir, self.reader.tree.repository());
         Some(Value::String(match name {
             "get_terragrunt_dir" => dir.clone(),
-            "get_original_terragrunt_dir" => self.reader.unit_dir().clone(),
+            "get_original_terragrunt_dir" => self.context.original_dir.clone(),
             "get_parent_terragrunt_dir" => self.parent(first).clone(),
             "path_relative_to_include" => path_between(self.parent(first), dir),
             "path_relative_from_include" => path_between(dir, self.parent(first)),

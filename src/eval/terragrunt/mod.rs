@@ -18,12 +18,13 @@ mod tree;
 mod unit;
 
 pub use inputs::UnitInputs;
-pub use stack_file::KnownStackFiles;
+pub use stack_file::{KnownStackFiles, STACK_FILE, StackFileVersions};
 pub use tree::{TreeOnDisk, UnitTree};
 pub use unit::{Dependency, Mocking, UNIT_FILE, UNIT_FILES, Unit, UnitPlace};
 
 use crate::base::address::Str;
 use crate::base::value::{Gap, Value};
+use crate::eval::Files;
 use config::{FileContext, UnitReader};
 use unit::{Outputs, local_dir, resolve};
 
@@ -31,13 +32,21 @@ use unit::{Outputs, local_dir, resolve};
 pub fn unit(tree: &dyn UnitTree, dir: &Str, outputs: Outputs) -> Option<Unit> {
     let reader = UnitReader::new(tree, dir, outputs);
     let (file, values) = stack_file::origin(&reader, dir, "unit")?;
-    let config = reader.config(&file, &FileContext { dir: dir.clone(), values, included: None });
+    let config = reader.config(&file, &FileContext::of(dir, values));
     let (inputs, source, backend) = (config.inputs, config.source, config.backend);
     let mut unit = Unit { inputs, source, settings: Value::tuple(config.settings), backend, ..reader.finish() };
     if !unit.dependencies.is_empty() && unit.inputs.has_failure() {
         unit.unfollowed.push("some of its `inputs` cannot be worked out".into());
     }
     Some(unit)
+}
+
+/// The unit at a place in the base and in the head, without the outputs of its dependencies.
+pub fn in_base_and_head(place: &UnitPlace, files: [&dyn Files; 2]) -> [Unit; 2] {
+    [0, 1].map(|side| {
+        let tree = TreeOnDisk::new(files[side], place.root.clone(), place.repository.clone());
+        unit(&tree.sharing(&place.stack_files[side]), &place.dir, &unseen_outputs).unwrap_or_default()
+    })
 }
 
 pub fn is_unit(tree: &dyn UnitTree, dir: &Str) -> bool {

@@ -5,19 +5,22 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use super::config::{FileContext, UnitReader, blocks};
+use super::config::{FileContext, Reading, UnitReader, blocks};
 use super::functions::{BoundNames, UnitScope};
 use super::{UNIT_FILES, local_dir, resolve};
-use crate::base::address::Str;
+use crate::base::address::{Step, Str};
 use crate::base::stack;
 use crate::base::threads::locked;
 use crate::base::value::Value;
-use crate::input::config::hcl::{LabelledBlock, RawBody};
+use crate::input::config::edits::IndexedFile;
+use crate::input::config::hcl::{Fault, LabelledBlock, RawBody};
+use crate::input::config::references::references;
 use crate::input::config::{join_dir, path_between};
 
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.stack.hcl";
 const VALUES_FILE: &str = "terragrunt.values.hcl";
+const BLOCK_TYPES: [&str; 2] = ["unit", "stack"];
 const GENERATED_DIR: &str = "/.terragrunt-stack/";
 
 struct StackFile {
@@ -33,10 +36,31 @@ struct StackFile {
 /// The stack files that the units of a run have read. Each has a block for every unit, so for each unit to read it again
 /// would take quadratic time.
 #[derive(Default)]
-pub struct KnownStackFiles(Mutex<HashMap<[Str; 2], KnownStackFile>>);
+pub struct KnownStackFiles {
+    /// None for a directory without one.
+    evaluated: ByPlace<(Option<Arc<StackFile>>, Reading)>,
+    /// Only for a base: its file and that of the head.
+    versions: ByPlace<Arc<StackFileVersions>>,
+}
 
-/// None for a directory without one. The number is that of the files which it took to find that out.
-type KnownStackFile = (Option<Arc<StackFile>>, usize);
+/// By an absolute path and by that from the root of a tree, since locations start there.
+type ByPlace<T> = Mutex<HashMap<[Str; 2], T>>;
+
+/// None for a version that lacks the file.
+pub type StackFileVersions = [Option<Result<IndexedFile, Fault>>; 2];
+
+impl KnownStackFiles {
+    /// The stack file at a `path` from `root`. `texts` gives it in the base and in the head.
+    pub fn versions(
+        &self,
+        root: &str,
+        path: &Str,
+        texts: impl FnOnce() -> [Option<String>; 2],
+    ) -> Arc<StackFileVersions> {
+        let parse = || Arc::new(texts().map(|text| Some(IndexedFile::new(path, &text?, &BLOCK_TYPES))));
+        locked(&self.versions).entry([join_dir(root, path), path.clone()]).or_insert_with(parse).clone()
+    }
+}
 
 /// The file that defines the `unit` or the `stack` in `dir`, and its `values`. None if there is none.
 pub fn origin(reader: &UnitReader, dir: &str, kind: &'static str) -> Option<(Str, Value)> {
@@ -53,6 +77,7 @@ pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
     let stack = StackFile::open(reader, dir)?;
     let mut units = Vec::new();
     for ((_, name), (block, dir)) in stack.components.iter().filter(|((kind, _), _)| *kind == "unit") {
+        reader.note_stack_block(name);
         match dir {
             Some(dir) => units.push((name.clone(), dir.clone())),
             None => reader.note_unresolved("path", block),
@@ -64,44 +89,40 @@ pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
 /// The `autoinclude` block for the unit in `dir`, with the names that it can use.
 pub fn autoinclude<'a>(reader: &'a UnitReader<'a>, dir: &str) -> Option<(Arc<RawBody>, UnitScope<'a>)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
-    let section = blocks(&stack.block_for(dir, "unit")?.section, "autoinclude").next()?.section.clone();
+    let section = blocks(&stack.block_for(reader, dir, "unit")?.section, "autoinclude").next()?.section.clone();
     Some((Arc::new(section), stack.scope(reader)))
 }
 
 /// The directory that the block for `dir` copies, if that is on this disk, and the values that it passes.
 fn declaration(reader: &UnitReader, dir: &str, kind: &'static str) -> Option<(Option<Str>, Value)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
-    let arguments = stack.scope(reader).arguments(&stack.block_for(dir, kind)?.section);
+    let arguments = stack.scope(reader).arguments(&stack.block_for(reader, dir, kind)?.section);
     Some((local_dir(&stack.context.dir, arguments.field("source")), arguments.field("values").clone()))
 }
 
 fn generated_values(reader: &UnitReader, dir: &str) -> Value {
     let file = join_dir(dir, VALUES_FILE);
-    let scope = UnitScope::new(reader, FileContext { dir: dir.into(), values: Value::NULL, included: None });
+    let scope = UnitScope::new(reader, FileContext::of(dir, Value::NULL));
     if reader.has(&file) { scope.arguments(&reader.section(&file)) } else { Value::object([]) }
 }
 
 impl StackFile {
     fn open(reader: &UnitReader, dir: &str) -> Option<Arc<StackFile>> {
         let Some(known) = reader.tree.known_stack_files() else { return StackFile::read(reader, dir).map(Arc::new) };
-        // Its locations are paths from the root of the tree.
         let key = [dir.into(), path_between(reader.tree.root(), dir)];
-        if let Some((stack, file_count)) = locked(&known.0).get(&key) {
-            reader.count_files(*file_count);
+        if let Some((stack, reading)) = locked(&known.evaluated).get(&key) {
+            reader.repeat(reading);
             return stack.clone();
         }
-        let (particulars, file_count) = (reader.particulars(), reader.count_files(0));
-        let stack = StackFile::read(reader, dir).map(Arc::new);
-        if reader.particulars() == particulars {
-            locked(&known.0).insert(key, (stack.clone(), reader.count_files(0) - file_count));
-        }
+        let (stack, reading) = reader.recording(|| StackFile::read(reader, dir).map(Arc::new));
+        locked(&known.evaluated).extend(reading.map(|reading| (key, (stack.clone(), reading))));
         stack
     }
 
     fn read(reader: &UnitReader, dir: &str) -> Option<StackFile> {
         let (file, values) = origin(reader, dir, "stack")?;
         let own = reader.section(&file);
-        let mut scope = UnitScope::new(reader, FileContext { dir: dir.into(), values, included: None });
+        let mut scope = UnitScope::new(reader, FileContext::of(dir, values));
         scope.bind_locals(&own);
         // The files that it includes, itself and its autoinclude. Of two blocks with one name, the later counts.
         let mut sections = Vec::new();
@@ -117,18 +138,18 @@ impl StackFile {
             sections.push(reader.section(&added));
         }
         let (mut components, mut by_dir) = (BTreeMap::new(), HashMap::default());
-        for kind in ["unit", "stack"] {
+        for kind in BLOCK_TYPES {
             let all = sections.iter().flat_map(|section| blocks(section, kind));
-            let mut references = Vec::new();
+            let mut paths = Vec::new();
             for (name, block) in BTreeMap::from_iter(all.filter_map(|block| Some((block.labels.first()?, block)))) {
                 let dir = generated_dir(&scope, block);
                 if let Some(dir) = &dir {
                     by_dir.entry((kind, dir.clone())).or_insert_with(|| name.clone());
-                    references.push((name.clone(), Value::object([("path".into(), Value::String(dir.clone()))])));
+                    paths.push((name.clone(), Value::object([("path".into(), Value::String(dir.clone()))])));
                 }
                 components.insert((kind, name.clone()), (block.clone(), dir));
             }
-            scope.bind(kind, Value::object(references));
+            scope.bind(kind, Value::object(paths));
         }
         Some(StackFile { context: scope.context, names: scope.names, components, by_dir })
     }
@@ -139,9 +160,23 @@ impl StackFile {
         scope
     }
 
-    fn block_for(&self, dir: &str, kind: &'static str) -> Option<&LabelledBlock> {
+    /// Notes that block, and those that it refers to as in `unit.db.path`.
+    fn block_for(&self, reader: &UnitReader, dir: &str, kind: &'static str) -> Option<&LabelledBlock> {
         let name = self.by_dir.get(&(kind, dir.into()))?;
-        Some(&self.components.get(&(kind, name.clone()))?.0)
+        let (block, _) = self.components.get(&(kind, name.clone()))?;
+        reader.note_stack_block(name);
+        let mut bodies = vec![&block.section];
+        while let Some(body) = bodies.pop() {
+            bodies.extend(body.blocks.iter().map(|inner| &inner.section));
+            let all = body.arguments.values().flat_map(|argument| references(&argument.expr));
+            for reference in all.filter(|it| BLOCK_TYPES.iter().any(|kind| it[0] == Step::key(kind))) {
+                match reference.get(1).and_then(Step::as_key) {
+                    Some(other) => reader.note_stack_block(other),
+                    None => self.components.keys().for_each(|(_, other)| reader.note_stack_block(other)),
+                }
+            }
+        }
+        Some(block)
     }
 }
 

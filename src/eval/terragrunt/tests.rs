@@ -124,10 +124,32 @@ fn units_that_share_a_stack_file_each_get_their_own_values_and_its_problems() {
         })
     };
     assert_eq!(units_with("1").each_ref().map(inputs), [r#"{"a":1}"#, r#"{"b":1}"#]);
-    let own_names = units_with("basename(get_original_terragrunt_dir())");
-    assert_eq!(own_names.each_ref().map(inputs), [r#"{"a":"a"}"#, r#"{"b":"b"}"#]);
+    // Terragrunt evaluates the file once, for the stack.
+    let original_dirs = units_with("basename(get_original_terragrunt_dir())");
+    assert_eq!(original_dirs.each_ref().map(inputs), [r#"{"a":"live"}"#, r#"{"b":"live"}"#]);
     let problems = units_with(r#"read_terragrunt_config("gone.hcl")"#).map(|unit| unit.problems.join(", "));
     assert_eq!(problems, ["live/gone.hcl is not a readable file"; 2]);
+}
+
+#[test]
+fn a_unit_names_the_blocks_of_stack_files_that_it_takes_anything_from() {
+    let block = |kind: &str, name: &str, more: &str| {
+        format!("{kind} \"{name}\" {{\nsource = \"/repo/{kind}\"\npath = \"{name}\"\n{more}\n}}\n")
+    };
+    let inner =
+        [("a", "values = { peer = unit.b.path }"), ("b", ""), ("c", "")].map(|(it, more)| block("unit", it, more));
+    let tree = tree(&[
+        ("live/terragrunt.stack.hcl", &[block("stack", "eu", ""), block("stack", "us", "")].concat()),
+        ("stack/terragrunt.stack.hcl", &inner.concat()),
+        ("unit/terragrunt.hcl", "inputs = values"),
+        ("reader/terragrunt.hcl", "dependency \"all\" { config_path = \"../stack\" }"),
+    ]);
+    let blocks = |dir: &str| {
+        Vec::from_iter(unit(&tree, &format!("/repo/{dir}").into(), &super::unseen_outputs).unwrap().stack_blocks)
+    };
+    assert_eq!(blocks("live/.terragrunt-stack/eu/.terragrunt-stack/a"), ["a", "b", "eu"]);
+    assert_eq!(blocks("live/.terragrunt-stack/eu/.terragrunt-stack/c"), ["c", "eu"]);
+    assert_eq!(blocks("reader"), ["a", "b", "c"]);
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! The files that a unit is made of.
 
-use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -52,9 +51,26 @@ impl<F> TreeOnDisk<F> {
     }
 }
 
-impl<F: Deref<Target = dyn Files>> UnitTree for TreeOnDisk<F> {
+/// What a tree reads through, which it may own or borrow.
+pub trait HasFiles {
+    fn files(&self) -> &dyn Files;
+}
+
+impl HasFiles for Box<dyn Files> {
     fn files(&self) -> &dyn Files {
-        &*self.files
+        &**self
+    }
+}
+
+impl HasFiles for &dyn Files {
+    fn files(&self) -> &dyn Files {
+        *self
+    }
+}
+
+impl<F: HasFiles> UnitTree for TreeOnDisk<F> {
+    fn files(&self) -> &dyn Files {
+        self.files.files()
     }
 
     fn root(&self) -> &str {
@@ -67,7 +83,7 @@ impl<F: Deref<Target = dyn Files>> UnitTree for TreeOnDisk<F> {
 
     fn section(&self, path: &Str) -> Option<ParsedFile> {
         let parse = |path: &Str| {
-            let file = self.files.read(path, &join_dir(path, ".."))?;
+            let file = self.files().read(path, &join_dir(path, ".."))?;
             Some(hcl::parse_file(path, &encoding_rs::UTF_8.decode(&file.bytes).0).map(Arc::new))
         };
         locked(&self.parsed).entry(path.clone()).or_insert_with_key(parse).clone()

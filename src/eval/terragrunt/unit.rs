@@ -1,6 +1,9 @@
 //! What evaluating a unit gives, and how the paths in it are resolved.
 
-use super::UnitInputs;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{KnownStackFiles, UnitInputs};
 use crate::base::address::Str;
 use crate::base::value::Value;
 use crate::input::config::{Pin, is_local_source, join_dir};
@@ -24,6 +27,8 @@ pub struct Unit {
     pub problems: Vec<String>,
     /// The ways in which it may read another unit that `dependencies` does not list.
     pub unfollowed: Vec<String>,
+    /// The names of the `unit` and `stack` blocks that it takes anything from.
+    pub stack_blocks: BTreeSet<Str>,
 }
 
 /// Where the Terragrunt unit of a plan is. All paths are absolute.
@@ -34,6 +39,8 @@ pub struct UnitPlace {
     pub root: Str,
     pub is_downloaded: bool,
     pub repository: Option<Str>,
+    /// What the units of the run have read of the base, and of the head.
+    pub stack_files: [Arc<KnownStackFiles>; 2],
 }
 
 /// A `dependency` block. One that names a stack counts once for each unit of that stack.

@@ -3,8 +3,8 @@
 //! An edit of `inputs` alters a variable, which trials follow. What an edit of `source` or `generate` does cannot be
 //! followed, so it counts like a new version of the root module.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::file_versions::{EditedFiles, TrialFiles};
 use crate::base::address::Str;
@@ -12,7 +12,7 @@ use crate::base::compare::Formulas;
 use crate::base::threads::locked;
 use crate::base::value::Value;
 use crate::eval::Files;
-use crate::eval::terragrunt::{self, UNIT_FILES, Unit, UnitInputs, UnitPlace, UnitTree};
+use crate::eval::terragrunt::{self, STACK_FILE, StackFileVersions, UNIT_FILES, Unit, UnitInputs, UnitPlace, UnitTree};
 use crate::input::config::edits::{EditId, FilePatch, Side, UndoneEdits};
 use crate::input::config::hcl::{Fault, RawBody, module_files};
 use crate::input::config::{join_dir, path_between};
@@ -20,6 +20,9 @@ use crate::input::config::{join_dir, path_between};
 pub struct EditedUnit {
     place: UnitPlace,
     pub head: Unit,
+    /// The only `unit` and `stack` blocks that are compared. A stack file has one for every unit, so for each unit to compare
+    /// them all would take quadratic time.
+    stack_blocks: OnceLock<BTreeSet<Str>>,
     /// Terragrunt's files, by their path from the root module. Each is compared when it is first read.
     files: Mutex<BTreeMap<Str, EditedFile>>,
 }
@@ -38,7 +41,8 @@ struct UnitVersion<'a> {
 
 impl EditedUnit {
     pub fn new(place: &UnitPlace, versions: &EditedFiles) -> EditedUnit {
-        let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: Mutex::default() };
+        let (head, stack_blocks, files) = Default::default();
+        let mut unit = EditedUnit { place: place.clone(), head, stack_blocks, files };
         unit.head = unit.evaluate(&UndoneEdits::default(), versions);
         unit
     }
@@ -99,18 +103,42 @@ impl EditedUnit {
     }
 
     fn compare(&self, path: &Str, versions: &EditedFiles) -> EditedFile {
-        let contents = versions.both(path, &join_dir(path, ".."));
-        let [base, head] =
-            contents.each_ref().map(|bytes| encoding_rs::UTF_8.decode(bytes.as_deref().unwrap_or_default()).0);
+        let decode = |bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+        let texts = || versions.both(path, &join_dir(path, "..")).map(|bytes| bytes.map(decode));
+        let ([is_in_base, is_in_head], patch) = if path.rsplit('/').next() == Some(STACK_FILE) {
+            let files = self.place.stack_files[0].versions(&self.place.root, path, texts);
+            (files.each_ref().map(Option::is_some), self.compare_own_blocks(path, &files, versions))
+        } else {
+            let texts = texts();
+            let both = texts.each_ref().map(|text| text.as_deref().unwrap_or_default());
+            (texts.each_ref().map(Option::is_some), FilePatch::whole(path, both, &mut versions.edits()))
+        };
         let edits = &mut *versions.edits();
-        let patch = FilePatch::whole(path, [&base, &head], edits);
         // What a shared file sets is for other units too, so it is not listed if it changes nothing here.
         let is_own = UNIT_FILES.iter().any(|name| *path == join_dir(&self.dir(), name));
         for edit in patch.iter().flat_map(FilePatch::edits) {
             let edit = &mut edits.all[edit.0];
             edit.is_quiet |= !is_own || !edit.name.starts_with("inputs");
         }
-        EditedFile { is_in_base: contents[0].is_some(), is_in_head: contents[1].is_some(), patch }
+        EditedFile { is_in_base, is_in_head, patch }
+    }
+
+    fn compare_own_blocks(
+        &self,
+        path: &Str,
+        [base, head]: &StackFileVersions,
+        versions: &EditedFiles,
+    ) -> Result<FilePatch, (Side, Fault)> {
+        let units = || terragrunt::in_base_and_head(&self.place, [versions.base, versions.head]);
+        let names = self.stack_blocks.get_or_init(|| units().into_iter().flat_map(|unit| unit.stack_blocks).collect());
+        let [base, head] = [(Side::Base, base), (Side::Head, head)].map(|(side, file)| match file {
+            Some(Ok(file)) => Ok(file.excerpt(names)),
+            Some(Err(fault)) => Err((side, fault.clone())),
+            None => Ok(Default::default()),
+        });
+        // A file that parses in neither version is the head's problem.
+        let head = head?;
+        Ok(FilePatch::of_excerpts(path, [base?, head], &mut versions.edits()))
     }
 }
 

@@ -37,7 +37,7 @@ struct ChangedPath<'a> {
     /// The same with the old values in those holes.
     written_from_old_values: Value,
     location: Option<&'a Location>,
-    /// The whole attribute with a hole for each input from outside, once a path has needed it.
+    /// All attributes that differ, with a hole for each input from outside, once a path has needed them.
     with_input_holes: &'a OnceCell<Value>,
 }
 
@@ -49,7 +49,7 @@ impl CauseSearch<'_> {
             .map(|evaluator| evaluator.resource(&change.instance, &differs));
         let may_hide_blocks = matches!(bodies[0], None | Some(Written::Body { complete: false, .. }));
         let knowledge = change.knowledge;
-        let mut causes = AttributeCauses::default();
+        let (mut causes, with_input_holes) = (AttributeCauses::default(), &OnceCell::new());
         for (name, after) in
             change.after.entries().iter().filter(|(name, after)| change.before.field(name).differs(after))
         {
@@ -63,7 +63,6 @@ impl CauseSearch<'_> {
             if !may_be_edited || is_mirror || knowledge.ignores(name, [&change.before, &change.after]) {
                 continue;
             }
-            let with_input_holes = &OnceCell::new();
             for part in differing_parts([change.before.field(name), after, &values[0]], written_entries) {
                 let [before, after, _] = part.values();
                 let entry = |value: Value, key| access::attribute(&value, key).unwrap_or_default();
@@ -114,11 +113,11 @@ impl CauseSearch<'_> {
 
     fn outside_inputs_at(&mut self, changed: &ChangedPath) -> Vec<OutsideInput> {
         let [Step::Key(name), rest @ ..] = &changed.path[..] else { return Vec::new() };
-        let whole = changed.with_input_holes.get_or_init(|| {
-            let body =
-                self.with_input_holes.resource(&self.plan.change(changed.change).instance, &|own| own == &**name);
-            body.as_ref().and_then(|body| body.member(name)).map(Written::value).unwrap_or_default()
-        });
+        let change = self.plan.change(changed.change);
+        let differs = |name: &str| change.before.field(name).differs(change.after.field(name));
+        let evaluate =
+            || self.with_input_holes.resource(&change.instance, &differs).map(|it| it.value()).unwrap_or_default();
+        let whole = changed.with_input_holes.get_or_init(evaluate).field(name);
         let written = whole.within(rest).unwrap_or_else(|| whole.clone());
         self.inputs.grouped_by_folder(self.inputs.behind(&written, [changed.before, changed.after], &mut self.walker))
     }

@@ -8,15 +8,15 @@ use crate::base::providers::secret_hints::suggests_a_secret;
 use crate::base::value::convert::as_literal;
 use crate::base::value::{Gap, Value};
 use crate::eval::Files;
-use crate::eval::terragrunt::{self, TreeOnDisk, Unit, UnitPlace};
+use crate::eval::terragrunt::{self, UnitPlace};
 use crate::input::config::{Module, NEARBY_VARIABLE_FILES, Pin, Variable, hcl, references};
 use crate::input::plan::{Plan, withheld};
 
 /// The two versions of the files around a root module.
 #[derive(Clone, Copy)]
 pub struct Versions<'a> {
-    pub base: &'a (dyn Files + 'static),
-    pub head: &'a (dyn Files + 'static),
+    pub base: &'a dyn Files,
+    pub head: &'a dyn Files,
     /// The files that were given to `-var-file`.
     pub var_files: &'a [Str],
     pub unit: Option<&'a UnitPlace>,
@@ -46,20 +46,9 @@ pub fn variables_in_file(files: &dyn Files, path: &Str) -> BTreeMap<Str, Value> 
     arguments.map(|(name, argument)| (name, references::written_value(&argument.expr))).collect()
 }
 
-impl Versions<'_> {
-    /// The Terragrunt unit in the base and in the head, if the plan is of one.
-    fn units(&self) -> Option<[Unit; 2]> {
-        let place = self.unit?;
-        Some([self.base, self.head].map(|files| {
-            let tree = TreeOnDisk::new(files, place.root.clone(), place.repository.clone());
-            terragrunt::unit(&tree, &place.dir, &terragrunt::unseen_outputs).unwrap_or_default()
-        }))
-    }
-}
-
 impl<'a> OldVariables<'a> {
     pub fn new(plan: &'a Plan, modules: [&'a Module; 2], versions: Versions) -> Self {
-        let units = versions.units();
+        let units = versions.unit.map(|place| terragrunt::in_base_and_head(place, [versions.base, versions.head]));
         let pin = units.as_ref().map_or(Pin::Exact, |[base, head]| base.common_pin(head));
         let of_file = |path: Str| [versions.base, versions.head].map(|files| variables_in_file(files, &path));
         let files = nearby_variable_files(versions.base, versions.var_files).map(of_file);

@@ -40,8 +40,8 @@ pub struct UndoneEdits {
 pub struct Edits {
     pub all: Vec<Edit>,
     by_place: HashMap<(Location, Side, Str), EditId>,
-    /// The trimmed lines of the files that differ.
-    texts: HashMap<(Str, Side), Vec<Str>>,
+    /// The trimmed lines of the files that differ, by their number.
+    texts: HashMap<(Str, Side), HashMap<usize, Str>>,
     lines: HashSet<(Str, Side)>,
     /// The name of what is being compared, and the edits that have been found in it.
     name: Str,
@@ -84,8 +84,12 @@ impl Side {
 
 impl Edits {
     pub(super) fn add_text(&mut self, file: &Str, side: Side, text: &str) {
-        let lines: Vec<Str> = text.lines().map(|line| line.trim().into()).collect();
-        self.lines.extend(lines.iter().map(|line| (line.clone(), side)));
+        self.add_lines(file, side, (1..).zip(text.lines()));
+    }
+
+    pub(super) fn add_lines<'t>(&mut self, file: &Str, side: Side, lines: impl Iterator<Item = (usize, &'t str)>) {
+        let lines: HashMap<usize, Str> = lines.map(|(number, line)| (number, line.trim().into())).collect();
+        self.lines.extend(lines.values().map(|line| (line.clone(), side)));
         self.texts.insert((file.clone(), side), lines);
     }
 
@@ -94,7 +98,7 @@ impl Edits {
     pub(super) fn add(&mut self, file: &Str, side: Side, lines: RangeInclusive<usize>) -> EditId {
         let text = self.texts.get(&(file.clone(), side));
         let is_own = |line: &usize| {
-            let text = text.and_then(|text| text.get(line.checked_sub(1)?));
+            let text = text.and_then(|text| text.get(line));
             text.is_some_and(|text| !is_remark(text) && !self.lines.contains(&(text.clone(), side.other())))
         };
         let line = lines.clone().find(is_own).unwrap_or(*lines.start());

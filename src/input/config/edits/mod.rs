@@ -7,6 +7,7 @@
 mod align;
 mod blocks;
 mod entries;
+mod excerpt;
 mod expressions;
 mod list;
 mod module;
@@ -14,6 +15,7 @@ mod refactorings;
 mod renames;
 mod text;
 
+pub use excerpt::IndexedFile;
 pub use list::{Edit, EditId, Edits, Side, UndoneEdits};
 pub use module::{FilePatch, ModulePatch, RENAME};
 pub use renames::Renames;

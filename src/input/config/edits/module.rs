@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::blocks::{ArgumentPatch, BlockPatch, SectionPatch, digest, place};
+use super::excerpt::Excerpt;
 use super::expressions::Presence;
 use super::list::{EditId, Edits, Side, UndoneEdits};
 use super::refactorings::{self, EditedRefactorings};
@@ -213,7 +214,8 @@ fn alone(block: &LabelledBlock, side: Side, edits: &mut Edits) -> BlockPatch {
 
 /// The files that one version lacks or has otherwise. An override file may touch any other, so it keeps them all.
 fn differing([mut base, mut head]: [Vec<SourceFile>; 2]) -> [Vec<SourceFile>; 2] {
-    let same = base.iter().filter(|old| head.iter().any(|new| (&new.name, &new.text) == (&old.name, &old.text)));
+    let new_texts = BTreeMap::from_iter(head.iter().map(|file| (&file.name, &file.text)));
+    let same = base.iter().filter(|old| new_texts.get(&old.name) == Some(&&old.text));
     let same: BTreeSet<String> = same.map(|file| file.name.clone()).collect();
     let is_all_same = same.len() == base.len().max(head.len());
     if is_all_same || !base.iter().chain(&head).any(|file| hcl::is_override(&file.name)) {
@@ -255,6 +257,16 @@ impl FilePatch {
         FilePatch::new(file, texts, "", edits, |section| section)
     }
 
+    /// The same for some of its blocks.
+    pub fn of_excerpts(file: &Str, [base, head]: [Excerpt; 2], edits: &mut Edits) -> FilePatch {
+        if base.lines != head.lines {
+            for (side, excerpt) in [(Side::Base, &base), (Side::Head, &head)] {
+                edits.add_lines(file, side, excerpt.lines.iter().map(|(number, line)| (*number, &**line)));
+            }
+        }
+        FilePatch::of_bodies([&base.body, &head.body], "", edits)
+    }
+
     fn new(
         file: &Str,
         [base, head]: [&str; 2],
@@ -273,11 +285,13 @@ impl FilePatch {
             edits.add_text(file, Side::Head, head);
             (parse(base, Side::Base)?, parse(head, Side::Head)?)
         };
-        let (base, head) = (read(old), read(new));
-        let (patch, mut names) =
-            (edits.within(prefix, |edits| SectionPatch::new(&base, &head, edits)), BTreeMap::new());
+        Ok(FilePatch::of_bodies([&read(old), &read(new)], prefix, edits))
+    }
+
+    fn of_bodies([base, head]: [&RawBody; 2], prefix: &str, edits: &mut Edits) -> FilePatch {
+        let (patch, mut names) = (edits.within(prefix, |edits| SectionPatch::new(base, head, edits)), BTreeMap::new());
         note_names(&mut names, edits);
-        Ok(FilePatch { patch, names })
+        FilePatch { patch, names }
     }
 
     pub fn arguments(&self, undone: &UndoneEdits) -> BTreeMap<Str, Argument> {
