@@ -54,6 +54,11 @@ impl Site {
         is_stack.then(|| Site { home, dir: on_disk(path), root, root_in_tree, unit, inputs })
     }
 
+    /// For a stack that was found in a folder of its own, which lies at `path` in a tree with other stacks.
+    pub fn within(self, path: &str) -> Site {
+        Site { root_in_tree: join_dir(path, &self.root_in_tree), ..self }
+    }
+
     /// Where its source code may be, if the binary plan is not at hand.
     pub fn places(&self, is_guess: bool) -> Vec<SourcePlace> {
         let own = SourcePlace::Directory { path: self.root.clone(), is_guess };

@@ -44,7 +44,7 @@ fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Ve
         if folder.path.is_empty() && names_tree_of_stacks(reader) {
             paths.push(with_slashes(&folder.dir));
         }
-        let site = site(reader, &Vec::from_iter(paths.iter().map(|path| &**path)), Some(&folder.dir));
+        let site = site(reader, &Vec::from_iter(paths.iter().map(|path| &**path)), Some(&folder));
         let plan = analysis(reader, &file, content, site.as_ref())?;
         let is_unit = plan.is_ok() && is_from_terragrunt(&file);
         let tool = if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform };
@@ -59,9 +59,9 @@ fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Ve
 }
 
 /// The stack that one of `paths`, or an end of it, names in the source tree, or the one in the plan's own folder.
-fn site(reader: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site> {
+fn site(reader: &PlanReader, paths: &[&str], own: Option<&Folder>) -> Option<Site> {
     let tree = reader.args.source.as_deref();
-    let beside = || reader.site_at(own?, ".");
+    let beside = || Some(reader.site_at(&own?.dir, ".")?.within(&own?.path));
     // One root module may have several plans, as for its workspaces.
     let whole = || reader.site_at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
     if reader.args.no_source { None } else { in_tree(reader, paths).or_else(beside).or_else(whole) }
@@ -85,7 +85,11 @@ pub fn site_of_file(reader: &PlanReader, file: &Path, is_one_of_many: bool) -> O
     }
     let dir: PathBuf = disk::parent(file).iter().take_while(|name| *name != TERRAGRUNT_CACHE).collect();
     let folder = with_slashes(&dir);
-    let own_unit = || reader.site_at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
+    let own_unit = || {
+        let site = reader.site_at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some())?;
+        let is_in_current_dir = dir.is_relative() && !folder.starts_with("..");
+        Some(if is_one_of_many && is_in_current_dir { site.within(&folder) } else { site })
+    };
     let named = || {
         let site = in_tree(reader, &[&join_dir(&folder, &own_name(file)), &folder])?;
         (is_one_of_many || site.unit.is_some() || names_tree_of_stacks(reader)).then_some(site)

@@ -253,6 +253,26 @@ fn why_crosses_stacks() {
 }
 
 #[test]
+fn each_stack_beside_its_plan_is_compared_with_its_own_folder_in_the_base() {
+    let dir = tempfile::tempdir().unwrap();
+    let case = testdata("aws-day-two");
+    for stack in ["a", "b"] {
+        let [head, base] = ["live", "old"].map(|tree| dir.path().join(tree).join(stack));
+        [(&head, "config"), (&base, "config"), (&base, "before")]
+            .iter()
+            .for_each(|(to, from)| copy(&case.join(from), to));
+        fs::copy(case.join("plan.json"), head.join("plan.json")).unwrap();
+    }
+    let edits =
+        |report: &Value| Vec::from_iter(report["changes"].as_array().unwrap().iter().map(|it| it["edits"].clone()));
+    let together = reports_in(dir.path(), &["live", "--base", "old"]);
+    let alone = run_in(dir.path(), &[&["live/a/plan.json", "--base", "old/a", "--format", "json"]], 0).0;
+    let alone = edits(&serde_json::from_str(&alone).unwrap());
+    assert!(alone.iter().any(|edits| edits[0].is_object()));
+    assert_eq!([edits(&together["a"]), edits(&together["b"])], [alone.clone(), alone]);
+}
+
+#[test]
 fn a_base_names_the_edits_of_inputs_and_of_a_stack_file() {
     let dir = copy_of("terragrunt-run");
     ["config", "before"].iter().for_each(|side| copy(&dir.path().join(side), &dir.path().join("base")));
