@@ -113,9 +113,9 @@ pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sy
     each(parts(length, FEW_PARTS), map)
 }
 
-/// The same, for work that is worth repeating only once.
-pub fn in_halves<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-    each(parts(length, 2), map)
+/// The same for `count` items, if the work on them comes to `length` changes and is worth repeating only once.
+pub fn in_halves_if_long<R: Send>(length: usize, count: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    if length < MIN_SHARED { vec![map(0..count)] } else { each(vec![0..count / 2, count / 2..count], map) }
 }
 
 /// Where a long list is cut depends on its length alone, and not on the machine.

@@ -6,7 +6,7 @@ use super::args::CommentArgs;
 use super::error::Error;
 use super::gates::{self, TRIPPED};
 use super::input::Extra;
-use super::{commit, input, output, verify};
+use super::{commit, input, leave_to_exit, output, verify};
 use crate::forge::{
     self, AccessToken, CommentContent, CommentTarget, Env, Forge, Marker, PostError, PostResult, StepSummary,
     SystemClock, Thread,
@@ -54,6 +54,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     };
     // A gate is worth hearing of even if the comment failed.
     let code = gates::tell(&results, &rules);
+    leave_to_exit(reports);
     Ok(if is_verified? { code } else { ExitCode::from(TRIPPED) })
 }
 

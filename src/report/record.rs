@@ -233,21 +233,29 @@ impl Record {
     /// A line of Markdown that renders as nothing. To fit, it leaves out first the steps and then the names of the
     /// differences. What is left takes some 500 bytes.
     pub fn line(&self, max_bytes: usize) -> String {
-        let mut record = self.clone();
-        if record.encoded().len() > max_bytes {
-            record.steps = None;
+        if let Some(line) = self.encoded_within(max_bytes) {
+            return line;
         }
-        if record.encoded().len() > max_bytes {
+        let mut record = Record { steps: None, ..self.clone() };
+        record.encoded_within(max_bytes).unwrap_or_else(|| {
             record.since.iter_mut().for_each(|since| since.differences.clear());
-        }
-        record.encoded()
+            record.encoded_within(usize::MAX).expect("no line is that long")
+        })
     }
 
-    fn encoded(&self) -> String {
+    /// None if it takes more bytes. For a large plan that shows early, which spares compressing the rest.
+    fn encoded_within(&self, max_bytes: usize) -> Option<String> {
+        const PIECE_BYTES: usize = 64 << 10;
         let mut encoder = DeflateEncoder::new(Vec::new(), Compression::best());
-        let json = serde_json::to_vec(self).expect("a record is plain data");
-        let bytes = encoder.write_all(&json).and_then(|()| encoder.finish()).expect("memory takes any write");
-        format!("{PREFIX}{VERSION} {})", BASE64_URL_SAFE_NO_PAD.encode(bytes))
+        for piece in serde_json::to_vec(self).expect("a record is plain data").chunks(PIECE_BYTES) {
+            encoder.write_all(piece).expect("memory takes any write");
+            if encoder.get_ref().len() > max_bytes {
+                return None;
+            }
+        }
+        let bytes = encoder.finish().expect("memory takes any write");
+        Some(format!("{PREFIX}{VERSION} {})", BASE64_URL_SAFE_NO_PAD.encode(bytes)))
+            .filter(|line| line.len() <= max_bytes)
     }
 
     /// Only the last line counts, which never comes from a plan.

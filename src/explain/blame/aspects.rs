@@ -91,4 +91,5 @@ pub fn add_outcomes(
     // An aspect without an entry goes to every cause of the change. That is the answer if none is found, or in doubt.
     found.retain(|_, all| !all.is_empty() && !all.iter().any(|one| matches!(one, Suspect::Doubt(_))));
     suspects.extend(found);
+    threads::free_if_long(main.subjects.len(), compared);
 }

@@ -151,7 +151,8 @@ fn without_write_only(written: &Value) -> Value {
 
 /// The parts that differ between two trials of the same subjects.
 pub fn differences(one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPart> {
-    threads::joined(threads::in_halves(one.len().min(other.len()), |subjects| differences_of(subjects, one, other)))
+    let count = one.len().min(other.len());
+    threads::joined(threads::in_halves_if_long(count, count, |subjects| differences_of(subjects, one, other)))
 }
 
 fn differences_of(subjects: Range<usize>, one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPart> {

@@ -98,7 +98,9 @@ pub fn spread(runner: TrialRunner, compared: &BaseAndHead, unseen: &[PlacedSuspe
             }
             let result =
                 runner.run_without(removed, &UndoneEdits::all(), asked.iter().map(|at| &compared.subjects[*at]));
-            result.measurements.iter().map(|it| it.fingerprint.hash).collect()
+            let hashes = result.measurements.iter().map(|it| it.fingerprint.hash).collect();
+            threads::free_if_long(asked.len(), result);
+            hashes
         });
     for (subject, culprits) in compared.subjects.iter().zip(found) {
         let all = suspects.entry(subject.clone()).or_default();

@@ -14,6 +14,8 @@ use crate::eval::search::{self, Culprits};
 use crate::eval::trial::{self, TrialOverrides, TrialResult};
 use crate::input::config::edits::{EditId, UndoneEdits};
 
+const MIN_SPLIT_SUBJECTS: usize = 100;
+
 pub type BlameResult = TrialResult<Measurement, ChangeDetails>;
 
 #[derive(Clone, Copy)]
@@ -79,8 +81,10 @@ impl<'a> TrialRunner<'a> {
                 let rules = BlameRules::new(self.setup, Some(&files), causes.clone());
                 trial::run(context, rules, &overrides, self.baseline, subjects[part].iter().copied())
             };
-            let parts =
-                if self.may_split { threads::in_halves(subjects.len(), run) } else { vec![run(0..subjects.len())] };
+            // Even a few subjects may be made from much of the plan.
+            let work =
+                if self.may_split && subjects.len() >= MIN_SPLIT_SUBJECTS { self.setup.plan.changes.len() } else { 0 };
+            let parts = threads::in_halves_if_long(work, subjects.len(), run);
             parts.into_iter().reduce(TrialResult::followed_by).expect("a list has at least one part")
         })
     }
@@ -92,7 +96,7 @@ impl<'a> TrialRunner<'a> {
         needed.dedup();
         let result = self.run(undone, needed.iter().map(|at| &subjects[*at]));
         let hashes = hashes(parts, |subject| &result.measurements[needed.partition_point(|at| *at < subject)]);
-        threads::free_if_long(needed.len(), result);
+        threads::free_if_long(self.setup.plan.changes.len(), result);
         hashes
     }
 

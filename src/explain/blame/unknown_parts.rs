@@ -15,6 +15,7 @@ use super::runner::{BaseAndHead, TrialRunner};
 use super::suspects::{Suspect, Suspects};
 use super::trial_setup::{ObjectView, SharedChanges};
 use crate::base::compare::Formulas;
+use crate::base::threads;
 use crate::base::value::{ChangeId, Value};
 use crate::eval::trial::Subject;
 use crate::explain::causes::Causes;
@@ -48,7 +49,7 @@ pub fn add_edits(runner: TrialRunner, ours: &BaseAndHead, suspects: &mut Suspect
         }
     }
     if seen_otherwise.is_empty() {
-        return;
+        return threads::free_if_long(ours.subjects.len(), theirs);
     }
     // Every output is searched, since an output has no links to tell what it follows from.
     let affected = with_followers(causes, seen_otherwise.iter().filter_map(|owner| owner.as_change()).collect());
@@ -58,6 +59,7 @@ pub fn add_edits(runner: TrialRunner, ours: &BaseAndHead, suspects: &mut Suspect
         let found = found.into_iter().filter(|suspect| *suspect != Suspect::Doubt(NotTraced::NoCause));
         suspects.entry(subject).or_default().extend(found);
     }
+    threads::free_if_long(ours.subjects.len(), theirs);
 }
 
 /// Whether two values have their holes in the same places.
