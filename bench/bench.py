@@ -24,6 +24,7 @@ import plans
 CASE = Path(__file__).resolve().parents[1] / "testdata" / "aws-web-stack"
 LARGE = {"A first creation": (CASE, 1000), "A second day": (CASE.with_name("aws-deferred-policy"), 700)}
 FORMATS = ("text", "json", "markdown", "html")
+SIZES = (500, 5000)
 MEBIBYTE = 1 << 20
 
 
@@ -128,14 +129,24 @@ def other_commands(binary: Path, scratch: Path, runs: int) -> None:
 
 
 def growth(binary: Path, scratch: Path, runs: int) -> None:
+    def report(name: str, commands: list[Command]) -> None:
+        small, large = (cost.seconds for cost in measure_all(commands, runs))
+        print(f"| {name} | {small:.3f} s | {large:.3f} s | {large / small:.1f} |", flush=True)
+
+    def written(shape: plans.Shape) -> Path:
+        out = Path(tempfile.mkdtemp(dir=scratch)) / "config"
+        plans.write(shape, out)
+        return out
+
     print("\n| Shape | N = 500 | N = 5,000 | Ratio |\n|---|---|---|---|")
     for name, shape in plans.SHAPES.items():
-        seconds = []
-        for size in (500, 5000):
-            out = scratch / f"{shape.__name__}-{size}"
-            plans.write(shape(size), out)
-            seconds.append(measure([binary, "--source", out, out / "plan.json"], runs * 2).seconds)
-        print(f"| {name} | {seconds[0]:.3f} s | {seconds[1]:.3f} s | {seconds[1] / seconds[0]:.1f} |", flush=True)
+        files = [written(shape(size)) / "plan.json" for size in SIZES]
+        report(name, [[binary, "--source", plan.parent, plan] for plan in files])
+        if shape in (plans.triggered, plans.edited_readers):
+            report("the same as JSON", [[binary, "--source", plan.parent, plan, "--format", "json"] for plan in files])
+    for name, edited in plans.SHAPES_WITH_A_BASE.items():
+        pairs = [[written(edited(size, word)) for word in ("old", "new")] for size in SIZES]
+        report(f"{name}, with `--base`", [[binary, "--base", base, head / "plan.json"] for base, head in pairs])
 
 
 def edits(binary: Path, scratch: Path, runs: int) -> None:
@@ -154,10 +165,15 @@ def stacks(binary: Path, scratch: Path, runs: int) -> None:
         for copy in range(count):
             shutil.copytree(CASE, out / "plans" / str(copy), ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
 
+    def edited_units(count: int, out: Path) -> None:
+        plans.units_of_a_stack_file(count, out / "plans")
+        plans.units_of_a_stack_file(count, out / "base", "old")
+
     kinds: dict[str, tuple[int, Callable[[int, Path], None]]] = {
         "Linked Terragrunt units": (20, lambda count, out: plans.stacks(CASE.with_name("terragrunt-run"), count, out)),
         "35 AWS resources each": (20, aws),
         "Units of one stack file": (200, lambda count, out: plans.units_of_a_stack_file(count, out / "plans")),
+        "The same, each edited, with `--base`": (200, edited_units),
         "One unit that reads all others": (200, lambda count, out: plans.unit_that_reads_all(count, out / "plans")),
         "The same, all in one input": (200, lambda count, out: plans.unit_that_reads_all(count, out / "plans", True)),
     }
@@ -167,7 +183,8 @@ def stacks(binary: Path, scratch: Path, runs: int) -> None:
         for count in (size, size * 10):
             out = scratch / f"stacks-{position}-{count}"
             make(count, out)
-            seconds.append(measure([binary, "plans"], runs, out).seconds)
+            base = ["--source", "plans", "--base", "base"] if (out / "base").is_dir() else []
+            seconds.append(measure([binary, "plans", *base], runs, out).seconds)
         print(f"| {name} | {size} | {seconds[0]:.3f} s | {seconds[1]:.3f} s | {seconds[1] / seconds[0]:.1f} |", flush=True)
 
 

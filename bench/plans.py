@@ -104,11 +104,11 @@ def unit_that_reads_all(count: int, out: Path, in_one_input: bool = False) -> No
     write((source, resources, changes), out / "reader", {"terragrunt.hcl": f"{blocks}inputs = {{\n{inputs}}}\n"}, sections)
 
 
-def units_of_a_stack_file(count: int, out: Path) -> None:
-    """Terragrunt units that one `terragrunt.stack.hcl` generates, each with an update."""
+def units_of_a_stack_file(count: int, out: Path, word: str = "n") -> None:
+    """Terragrunt units that one `terragrunt.stack.hcl` generates, each with an update of a name to one with `word`."""
     (out / ".terragrunt-stack").mkdir(parents=True)
-    block = 'unit "u{0}" {{\n  source = "git::example"\n  path = "u{0}"\n  values = {{ name = "n{0}" }}\n}}\n'
-    (out / "terragrunt.stack.hcl").write_text("".join(block.format(at) for at in range(count)))
+    block = 'unit "u{0}" {{\n  source = "git::example"\n  path = "u{0}"\n  values = {{ name = "{1}{0}" }}\n}}\n'
+    (out / "terragrunt.stack.hcl").write_text("".join(block.format(at, word) for at in range(count)))
     source = 'variable "name" {}\nresource "thing" "a" { input = var.name }\n'
     resources = [declared("a", input=["var.name"])]
     root = {"resources": resources, "variables": {"name": {}}}
@@ -250,6 +250,23 @@ def policies_of_one_role(size: int) -> Shape:
     return source, [of_type(name, declared("a", size))], [of_type(name, one) for one in changes]
 
 
+def forcing_arguments(size: int) -> Shape:
+    old, new = ({f"k{at}": f"{word}-{at}" for at in range(size)} for word in ("old", "new"))
+    replaced = change("a", "delete create", old, new)
+    replaced["change"]["replace_paths"] = [[key] for key in new]
+    resource = declared("a") | {"expressions": {key: {"constant_value": value} for key, value in new.items()}}
+    arguments = "".join(f'  {key} = "{value}"\n' for key, value in new.items())
+    return f'resource "thing" "a" {{\n{arguments}}}\n', [resource], [replaced]
+
+
+def edited_readers(size: int) -> Shape:
+    source, resources, _ = joined_ids(size)
+    changes = [change(f"a[{at}]", "delete create", {"id": str(at), "input": 1}, {"input": 2}, "id") for at in range(size)]
+    changes += [change(f"b[{at}]", "update", {"input": "old", "n": 1}, {"n": 2}, "input") for at in range(size)]
+    resources[1]["expressions"]["n"] = {"constant_value": 2}
+    return source.replace("  input =", "  n = 2\n  input ="), resources, changes
+
+
 def triggered(size: int) -> Shape:
     source = f'resource "thing" "a" {{ count = {size} }}\n'
     source += f'resource "thing" "b" {{\n count = {size}\n lifecycle {{ replace_triggered_by = [thing.a] }}\n}}\n'
@@ -330,6 +347,28 @@ EDITED: dict[str, Callable[[bool, Path], None]] = {
     "in 3,500 blocks, and 200 change": edited_blocks,
 }
 
+def edited_awaited(size: int, word: str) -> Shape:
+    """Each of `size` edits is a reason why a data source is read only during the apply."""
+    source, resources, changes = edited_resources(size, word)
+    awaited = [f"thing.r{at}" for at in range(size)]
+    read = {"address": "data.thing.d", "mode": "data"}
+    resources.append(declared("d") | read | {"depends_on": awaited})
+    changes.append(change("d", "read", None, {}, "id") | read | {"action_reason": "read_because_dependency_pending"})
+    return source + f'data "thing" "d" {{ depends_on = [{", ".join(awaited)}] }}\n', resources, changes
+
+
+def edited_resources(size: int, word: str) -> Shape:
+    source = "".join(f'resource "thing" "r{at}" {{ input = "{word}{at}" }}\n' for at in range(size))
+    resources = [declared(f"r{at}") | {"expressions": {"input": {"constant_value": f"new{at}"}}} for at in range(size)]
+    return source, resources, [change(f"r{at}", "update", {"input": f"old{at}"}, {"input": f"new{at}"}) for at in range(size)]
+
+
+# Each gives the base for the word `old`, and the head for `new`.
+SHAPES_WITH_A_BASE: dict[str, Callable[[int, str], Shape]] = {
+    "N edited blocks": edited_resources,
+    "N edits that all alter one value": edited_awaited,
+}
+
 SHAPES: dict[str, Callable[[int], Shape]] = {
     "N instances that each index one local of N": indexed_local,
     "a set of N rules with one changed": rule_set,
@@ -342,5 +381,7 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "N replaced roles that share an edited policy": roles,
     "N edited policies of one role": policies_of_one_role,
     "N replacements that N updates each trigger": triggered,
+    "N arguments that each force one replacement": forcing_arguments,
+    "N edited readers of N replaced resources": edited_readers,
     "a chain of N causes": chain,
 }
