@@ -70,7 +70,7 @@ pub enum Command {
     Resolve(ResolveArgs),
     /// After the apply, say how each step went, what each unknown value became, and what is not as planned
     ///
-    /// It exits with 3 if a step is not done, or something is not as planned.
+    /// It exits with 3 if a step is not done, something is not as planned, or the apply had an error or a failed condition.
     Applied(AppliedArgs),
     /// Find the cycles in a configuration, for which Terraform saves no plan
     ///
