@@ -9,7 +9,6 @@ use regex::bytes::Regex;
 use super::documents::{self, reads_as_name};
 use super::limits::MAX_DOCUMENT_NESTING;
 use crate::base::address::{ResourceName, Str};
-use crate::base::providers::secret_hints::is_plain_word;
 use crate::base::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
 use crate::base::value::{Mark, Value};
 use crate::input::plan::{Plan, mark_forgotten, withheld};
@@ -18,6 +17,8 @@ use crate::input::plan::{Plan, mark_forgotten, withheld};
 const MIN_LENGTH: usize = 8;
 /// For a sensitive variable that mixes letters and digits.
 const MIN_INPUT_LENGTH: usize = 6;
+/// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
+const MAX_WORD_LENGTH: usize = 11;
 
 /// A longer random value is masked only where it is a secret as a whole.
 const MAX_RANDOM_LENGTH: usize = 256;
@@ -265,7 +266,7 @@ fn is_name_of_setting(pair: &Value, key: &str) -> bool {
 }
 
 fn is_distinctive(text: &str, evidence: SecretEvidence) -> bool {
-    let is_word = is_plain_word(text);
+    let is_word = text.len() <= MAX_WORD_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase());
     let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
     match evidence {
         _ if matches!(text, "0.0.0.0/0" | "::/0") => false,

@@ -91,12 +91,6 @@ pub fn random_runs(text: &str) -> impl Iterator<Item = &str> {
     runs.filter(|run| run.len() >= MIN_LENGTH && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
 }
 
-/// Whether text is a short run of small letters, which is more likely `postgres` or `production` than a password.
-pub fn is_plain_word(text: &str) -> bool {
-    const MAX_LENGTH: usize = 11;
-    text.len() <= MAX_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase())
-}
-
 /// Whether a word has the form of a token, or has the capitals, small letters and digits that most passwords must have.
 pub fn looks_like_a_password(word: &str) -> bool {
     let is_mixed = |part: &str| {

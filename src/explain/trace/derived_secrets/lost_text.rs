@@ -13,7 +13,7 @@ use super::possible::UnmaskedText;
 use crate::base::address::Str;
 use crate::base::providers::conventions::MEMBER_NAMES;
 use crate::base::providers::is_a_setting;
-use crate::base::providers::secret_hints::{is_harmless, is_plain_word, looks_like_a_password};
+use crate::base::providers::secret_hints::{is_harmless, looks_like_a_password};
 use crate::base::value::Value;
 use crate::explain::trace::limits::MAX_SECRET_PLACES;
 use crate::redact::{Redacted, Secrets, Text, TextPart};
@@ -104,16 +104,10 @@ fn loss_for_a_secret(key: &str, unmasked_old: &Value, new: &Value, copies: &Secr
     // A mask ends a word, so `a=Name42,b=MASK` shares no word with `a=Name42,b=old`. It does share the part `Name42`.
     let kept_parts = HashSet::from_iter(new_words.iter().flat_map(|word| word.split(SEPARATORS)));
     // Each secret may have its old value already, as a mask or as a word in its place.
-    let new_masks = masks_in(&new);
-    let is_accounted_for = old_masks.len().max(replaced.len()) >= new_masks.len();
+    let is_accounted_for = old_masks.len().max(replaced.len()) >= masks_in(&new).len();
     let suspects = lost_words.iter().copied().filter(|_| !is_accounted_for).flat_map(passwords_in);
-    // Once the old value of each new secret is found, a line such as `ufw enable` is an ordinary edit.
-    let is_each_found = replaced.len() >= new_masks.difference(&old_masks).count().max(1);
-    let is_ordinary = |word: &str| {
-        !replaced.contains(word)
-            && (is_flag_or_address(word) || is_each_found && (is_plain_word(word) || new_words.contains(word)))
-    };
-    let lines = old_lines.difference(&new_lines).filter(|line| !line.split_whitespace().all(is_ordinary));
+    let is_no_password = |word: &str| is_flag_or_address(word) && !replaced.contains(word);
+    let lines = old_lines.difference(&new_lines).filter(|line| !line.split_whitespace().all(is_no_password));
     Some(LostText {
         lines: lines.map(|line| Value::from(*line)).collect(),
         likely_passwords: suspects.filter(|part| !kept_parts.contains(part)).map(Value::from).collect(),
@@ -123,7 +117,8 @@ fn loss_for_a_secret(key: &str, unmasked_old: &Value, new: &Value, copies: &Secr
 
 /// `--no-auth` or `127.0.0.1`.
 fn is_flag_or_address(word: &str) -> bool {
-    word.strip_prefix("--").is_some_and(|name| name.split('-').all(is_plain_word)) || word.parse::<IpAddr>().is_ok()
+    let is_name = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    word.strip_prefix("--").is_some_and(is_name) || word.parse::<IpAddr>().is_ok()
 }
 
 /// What the `old` lines have where `new` has a secret. A word that is `kept` is no such place.

@@ -10,7 +10,6 @@ use crate::redact::Secrets;
 /// Shorter words have the form of a secret by chance too often, unless digits are strewn over them in this many places.
 const MIN_TELLING_FORM_LENGTH: usize = 20;
 const MIN_DIGIT_RUNS: usize = 4;
-const MIN_FAMILY_LENGTH: usize = 4;
 
 pub struct PasswordWords<'a> {
     copies: &'a Secrets,
@@ -31,29 +30,25 @@ impl<'a> PasswordWords<'a> {
         value.children().for_each(|child| self.add_forms(child));
     }
 
-    /// Those of `old`. A word that gives way to another of its family is an ordinary edit, as that of `Standard_D16s_v3` to
-    /// `Standard_D2s_v3` is.
+    /// Those of `old`, but for the value of an attribute that becomes [one of its kind](is_of_one_kind) in `new`.
     pub fn in_old(&self, old: &Value, new: &Value) -> Vec<Value> {
-        crate::base::stack::grow_if_low!(self.in_old(old, new));
-        if let (Value::Object(entries), Value::Object(_)) = (old, new) {
-            let edited = entries.iter().filter(|(key, child)| !child.same(new.field(key)));
-            return edited.flat_map(|(key, child)| self.in_old(child, new.field(key))).collect();
-        }
-        let [old, new] = [old, new].map(|side| self.copies.value(side));
-        let [old, new] = [&old, &new].map(|side| words(&shown_lines(side)));
-        let [old_parts, new_parts] =
-            [&old, &new].map(|all| HashSet::from_iter(all.iter().flat_map(|it| it.split(SEPARATORS))));
-        let gained_families = HashSet::from_iter(new_parts.difference(&old_parts).filter_map(|part| family(part)));
-        let is_edited = |word: &str| {
-            let mut telling = word.split(SEPARATORS).filter(|part| looks_like_a_password(part)).peekable();
-            telling.peek().is_some() && telling.all(|part| family(part).is_some_and(|it| gained_families.contains(it)))
-        };
+        let (shown, mut edited) = (self.copies.value(old), HashSet::default());
+        self.add_edited_in_kind(old, new, &mut edited);
         let has_such_form = |part: &&str| has_telling_form(part) && self.forms.contains(&form(part));
-        let of_word = |word| {
-            let passwords = if is_edited(word) { Vec::new() } else { passwords_in(word) };
-            passwords.into_iter().chain(word.split(SEPARATORS).filter(has_such_form))
-        };
-        old.iter().copied().flat_map(of_word).map(Value::from).collect()
+        let of_word = |word| passwords_in(word).into_iter().chain(word.split(SEPARATORS).filter(has_such_form));
+        words(&shown_lines(&shown)).difference(&edited).copied().flat_map(of_word).map(Value::from).collect()
+    }
+
+    fn add_edited_in_kind<'v>(&self, old: &'v Value, new: &Value, edited: &mut HashSet<&'v str>) {
+        crate::base::stack::grow_if_low!(self.add_edited_in_kind(old, new, edited));
+        if let (Value::String(old), Value::String(new)) = (old, new)
+            && old != new
+            && is_of_one_kind(old, new)
+            && !self.copies.has_copy_in(new)
+        {
+            edited.insert(old);
+        }
+        old.entries().iter().for_each(|(key, child)| self.add_edited_in_kind(child, new.field(key), edited));
     }
 }
 
@@ -67,9 +62,15 @@ fn form(text: &str) -> String {
     text.replace(char::is_alphanumeric, "x")
 }
 
-/// The name with which a word starts, such as `Standard` in `Standard_D2s_v3`. The prefix of a token has no capital.
-fn family(word: &str) -> Option<&str> {
-    let (name, _) = word.split_once(['_', '-'])?;
-    let is_name = name.len() >= MIN_FAMILY_LENGTH && name.bytes().all(|byte| byte.is_ascii_alphabetic());
-    (is_name && name.starts_with(char::is_uppercase)).then_some(name)
+/// Whether two single words start with the same name, and the new one looks like a password although it is none. Then the
+/// old one is none either: `Standard_D16s_v3` and `Standard_D2s_v3`.
+fn is_of_one_kind(old: &str, new: &str) -> bool {
+    let name = |word: &str| {
+        let is_one_word = !word.contains(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+        let (name, _) = word.split_once(['_', '-']).filter(|_| is_one_word)?;
+        // The prefix of a token has no capital.
+        let is_name = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
+        is_name.then(|| name.to_owned())
+    };
+    name(old).is_some_and(|own| Some(own) == name(new)) && looks_like_a_password(new)
 }

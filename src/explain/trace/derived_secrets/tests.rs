@@ -239,7 +239,10 @@ fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
     for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
         let found = sample.analysis().declared.lines;
         let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
-        assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "0ld-pa55-two", "login 0ld-pa55-two"]);
+        assert_eq!(
+            Vec::from_iter(found),
+            ["0ld-pa55-one", "0ld-pa55-three", "0ld-pa55-two", "login 0ld-pa55-two", "nginx"]
+        );
     }
 }
 
@@ -414,17 +417,21 @@ fn the_old_password_of_a_variable_whose_last_use_is_removed_is_told_by_its_form(
 }
 
 #[test]
-fn a_rotation_hides_no_old_size_flag_address_or_plain_line() {
+fn a_rotation_hides_no_old_size_flag_or_address_and_shows_no_password_that_resembles_an_edit() {
     let plan = r#"
         variable db_password "s3cr3t-Pa55"
         update example_app.a {
-          script = "login -a correct-horse\nufw enable\nsend 5f4dcc3b5aa7" -> "login -a s3cr3t-Pa55"
+          script = "mkdir -p /opt/app\nlogin --password supersecret" -> "mkdir -p /srv/app\nlogin -p s3cr3t-Pa55"
           args = ["--no-auth", "--bind", "127.0.0.1"] -> ["--pass", "s3cr3t-Pa55", "--bind", "0.0.0.0"]
         }
-        update example_vm.b { size = "Standard_D16s_v3" -> "Standard_B1s", note = "Standard_Pa55word" -> "none" }"#;
+        update example_vm.b {
+          size = "Standard_D16s_v3" -> "Standard_D2s_v3"
+          copy = "Standard_D16s_v3" -> unknown
+          vault = "Contoso-Winter2024" -> "Contoso-kv"
+          login = "Database=orders;Pwd=Prod_Xk29fjq7Lm" -> "Database=Prod_Orders24"
+        }"#;
     let sample = SamplePlan::new(r#"variable "db_password" {}"#, plan).without_source();
-    let visible = ["ufw enable", "--no-auth", "127.0.0.1", "Standard_D16s_v3"];
-    assert_shows(&sample, &visible, &["horse", "5f4dcc3b5aa7", "Pa55"]);
+    assert_shows(&sample, &["--no-auth", "127.0.0.1", "Standard_D16s_v3"], &["supersecret", "Winter", "Xk29"]);
 }
 
 #[test]
