@@ -113,9 +113,9 @@ pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sy
     each(parts(length, FEW_PARTS), map)
 }
 
-/// The same for `count` items, if the work on them comes to `length` changes and is worth repeating only once.
-pub fn in_halves_if_long<R: Send>(length: usize, count: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-    if length < MIN_SHARED { vec![map(0..count)] } else { each(vec![0..count / 2, count / 2..count], map) }
+/// The same for so many `items`, if the work on them comes to many `changes` and is worth repeating only once.
+pub fn in_halves_if_long<R: Send>(changes: usize, items: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    if changes < MIN_SHARED { vec![map(0..items)] } else { each(vec![0..items / 2, items / 2..items], map) }
 }
 
 /// Where a long list is cut depends on its length alone, and not on the machine.

@@ -34,8 +34,8 @@ pub struct PlanReader<'a> {
     pub keeps_text: bool,
     pub rules: RulesFinder<'a>,
     pub stack_files: Arc<KnownStackFiles>,
-    /// The same for each base, by its commit. None stands for the directory that `--base` names.
-    pub base_stack_files: Mutex<HashMap<Option<String>, Arc<KnownStackFiles>>>,
+    /// The same for each base, by its commit, or by the tree that the directory after `--base` stands for.
+    pub base_stack_files: Mutex<HashMap<String, Arc<KnownStackFiles>>>,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
@@ -100,11 +100,10 @@ impl PlanReader<'_> {
             }
             None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
         };
-        if let (Some(unit), Some(base)) = (&mut unit, &base)
-            && let commit = base.repository.as_ref().and_then(|repository| repository.base.clone())
-            && (commit.is_some() || args.base.is_some())
-        {
-            unit.stack_files[0] = locked(&self.base_stack_files).entry(commit).or_default().clone();
+        let commit = base.as_ref().and_then(|base| base.repository.as_ref()?.base.clone());
+        let tree = || location.site.filter(|_| args.base.is_some()).map(|site| site.tree.to_string());
+        if let (Some(unit), Some(key)) = (&mut unit, commit.or_else(tree)) {
+            unit.base_stack_files = locked(&self.base_stack_files).entry(key).or_default().clone();
         }
         if let Some(source) = &source {
             let inputs = location.site.and_then(|site| site.inputs.as_ref());

@@ -25,6 +25,8 @@ pub struct Site {
     /// The root module's directory, or the unit's if Terragrunt downloads the module. Also its path from the tree.
     pub root: PathBuf,
     pub root_in_tree: Str,
+    /// The absolute path of that tree, of which a directory after `--base` is the previous version.
+    pub tree: Str,
     pub unit: Option<UnitPlace>,
     pub inputs: Option<UnitInputs>,
 }
@@ -42,8 +44,9 @@ impl Site {
         let unit = unit.map(|unit| {
             let module = unit.module_dir(&dir);
             let is_downloaded = module.is_none();
-            let stack_files = [Arc::default(), stack_files.clone()];
-            UnitPlace { dir: dir.clone(), is_downloaded, root: module.unwrap_or(dir.clone()), repository, stack_files }
+            let (base_stack_files, head_stack_files) = (Arc::default(), stack_files.clone());
+            let root = module.unwrap_or(dir.clone());
+            UnitPlace { dir: dir.clone(), is_downloaded, root, repository, base_stack_files, head_stack_files }
         });
         let root_in_tree = path_between(&top, unit.as_ref().map_or(&dir, |unit| &unit.root));
         let on_disk = |path: &str| if path == "." { tree.to_owned() } else { tree.join(path) };
@@ -51,12 +54,13 @@ impl Site {
         let tool = if unit.is_some() { Tool::Terragrunt(Some(disk)) } else { Tool::Terraform };
         let is_stack = unit.is_some() || !disk::module_files(&root, true).is_empty();
         let home = Home { dir: Some(dir), tool };
-        is_stack.then(|| Site { home, dir: on_disk(path), root, root_in_tree, unit, inputs })
+        is_stack.then(|| Site { home, dir: on_disk(path), root, root_in_tree, tree: top, unit, inputs })
     }
 
     /// For a stack that was found in a folder of its own, which lies at `path` in a tree with other stacks.
     pub fn within(self, path: &str) -> Site {
-        Site { root_in_tree: join_dir(path, &self.root_in_tree), ..self }
+        let tree = join_dir(&self.tree, &path_between(&join_dir("/", path), "/"));
+        Site { root_in_tree: join_dir(path, &self.root_in_tree), tree, ..self }
     }
 
     /// Where its source code may be, if the binary plan is not at hand.

@@ -141,8 +141,9 @@ impl SamplePlan {
 
     /// Makes it the plan of a Terragrunt unit that downloads its module.
     pub fn of_downloading_unit(self) -> SamplePlan {
+        let (base_stack_files, head_stack_files) = Default::default();
         let (dir, root) = ("/sample".into(), "/sample".into());
-        let unit = UnitPlace { dir, root, is_downloaded: true, repository: None, stack_files: Default::default() };
+        let unit = UnitPlace { dir, root, is_downloaded: true, repository: None, base_stack_files, head_stack_files };
         SamplePlan { unit: Some(unit), ..self }
     }
 

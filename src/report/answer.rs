@@ -29,9 +29,9 @@ pub struct WhySubject {
 }
 
 impl WhyAnswer {
-    /// The changes that the edit at `FILE:LINE` causes. None if no edit there causes any.
+    /// The changes that the edit at `FILE:LINE` causes. None if no edit there causes any, or we cannot name them all.
     pub fn about_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<WhyAnswer> {
-        let (file, line) = question.rsplit_once(':')?;
+        let (file, line) = question.rsplit_once(':').filter(|_| !blame.has_too_many_causes)?;
         let (file, line) = (secrets.name(&join_dir(file, "")), line.parse().ok()?);
         let is_asked = |edit: &EditedLine| {
             let is_in_file = *edit.file == *file || blame.path(edit) == *file;

@@ -160,13 +160,14 @@ impl<'a> UnitReader<'a> {
 
     /// What `read_terragrunt_config()` gives. A file that reads itself would reach the limit, so it stops at once.
     pub fn read_config(&self, file: Str, original_dir: &Str) -> Value {
-        if !self.open_files.borrow().contains(&file) {
+        if !self.open_files.borrow().contains(&file) && self.configs.get() <= MAX_CONFIGS {
             self.open_files.borrow_mut().push(file.clone());
             let context = FileContext::of(&join_dir(&file, ".."), Value::NULL);
-            let config = self.config(&file, &FileContext { original_dir: original_dir.clone(), ..context });
+            let context = FileContext { original_dir: original_dir.clone(), ..context };
+            let value = stack_file::as_config(self, &file).unwrap_or_else(|| self.config(&file, &context).value);
             self.open_files.borrow_mut().pop();
             if self.configs.get() <= MAX_CONFIGS {
-                return config.value;
+                return value;
             }
         }
         self.notes.borrow_mut().problems.push(too_many_files());

@@ -51,7 +51,7 @@ impl UnitInputs {
     }
 
     /// Whether an expression fails for us, although Terragrunt evaluated it.
-    pub(super) fn has_failure(&self) -> bool {
+    pub fn has_failure(&self) -> bool {
         self.known.values().chain(&self.unread).any(|value| matches!(value.as_hole(), Some(Hole::Gap(Gap::Failed))))
     }
 

@@ -42,10 +42,10 @@ pub fn unit(tree: &dyn UnitTree, dir: &Str, outputs: Outputs) -> Option<Unit> {
 }
 
 /// The unit at a place in the base and in the head, without the outputs of its dependencies.
-pub fn in_base_and_head(place: &UnitPlace, files: [&dyn Files; 2]) -> [Unit; 2] {
-    [0, 1].map(|side| {
-        let tree = TreeOnDisk::new(files[side], place.root.clone(), place.repository.clone());
-        unit(&tree.sharing(&place.stack_files[side]), &place.dir, &unseen_outputs).unwrap_or_default()
+pub fn in_base_and_head(place: &UnitPlace, [base, head]: [&dyn Files; 2]) -> [Unit; 2] {
+    [(base, &place.base_stack_files), (head, &place.head_stack_files)].map(|(files, known)| {
+        let tree = TreeOnDisk::new(files, place.root.clone(), place.repository.clone());
+        unit(&tree.sharing(known), &place.dir, &unseen_outputs).unwrap_or_default()
     })
 }
 

@@ -86,6 +86,32 @@ pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
     Some(units)
 }
 
+/// What `read_terragrunt_config()` gives for a stack file or a file of values. None for any other.
+pub fn as_config(reader: &UnitReader, file: &str) -> Option<Value> {
+    let dir = join_dir(file, "..");
+    match file.rsplit('/').next()? {
+        VALUES_FILE => {
+            Some(origin(reader, &dir, "unit").map_or_else(|| generated_values(reader, &dir), |(_, values)| values))
+        }
+        STACK_FILE => {
+            let stack = StackFile::open(reader, &dir)?;
+            let scope = stack.scope(reader);
+            let of_kind = |kind: &'static str| {
+                let blocks = stack.components.iter().filter(|((own, _), _)| *own == kind);
+                let entries = blocks.map(|((_, name), (block, _))| {
+                    reader.note_stack_block(name);
+                    let arguments = scope.arguments(&block.section);
+                    let named = [("name".into(), Value::String(name.clone()))];
+                    (name.clone(), Value::object(arguments.entries().iter().cloned().chain(named)))
+                });
+                (Str::from(kind), Value::object(entries))
+            };
+            Some(Value::object(BLOCK_TYPES.map(of_kind).into_iter().chain([("local".into(), scope.named("local"))])))
+        }
+        _ => None,
+    }
+}
+
 /// The `autoinclude` block for the unit in `dir`, with the names that it can use.
 pub fn autoinclude<'a>(reader: &'a UnitReader<'a>, dir: &str) -> Option<(Arc<RawBody>, UnitScope<'a>)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;

@@ -153,6 +153,27 @@ fn a_unit_names_the_blocks_of_stack_files_that_it_takes_anything_from() {
 }
 
 #[test]
+fn a_stack_file_and_a_file_of_values_can_be_read_as_configurations() {
+    let stack =
+        "locals { size = 3 }\nunit \"db\" {\nsource = \"../db\"\npath = \"db\"\nvalues = { size = local.size }\n}";
+    let unit = r#"
+        locals {
+          stack  = read_terragrunt_config("../live/terragrunt.stack.hcl")
+          values = read_terragrunt_config("terragrunt.values.hcl")
+        }
+        inputs = { stack = local.stack, values = local.values }"#;
+    let files =
+        [("live/terragrunt.stack.hcl", stack), ("app/terragrunt.hcl", unit), ("app/terragrunt.values.hcl", "x = 1")];
+    let db = r#"{"name":"db","path":"db","source":"../db","values":{"size":3}}"#;
+    let expected =
+        format!(r#"{{"stack":{{"local":{{"size":3}},"stack":{{}},"unit":{{"db":{db}}}}},"values":{{"x":1}}}}"#);
+    assert_eq!(inputs(&unit_in("app", &files)), expected);
+    // A stack file that reads itself is a problem, and no endless loop.
+    let circular = "locals { own = read_terragrunt_config(\"terragrunt.stack.hcl\") }";
+    assert!(!unit_in("app", &[("live/terragrunt.stack.hcl", circular), files[1], files[2]]).problems.is_empty());
+}
+
+#[test]
 fn a_stack_file_gives_a_unit_its_source_and_its_values() {
     let stack = "unit \"web\" {\nsource = \"../units/web\"\npath = \"web\"\nvalues = { size = 3 }\n}";
     let files = [

@@ -40,7 +40,8 @@ pub struct UnitPlace {
     pub is_downloaded: bool,
     pub repository: Option<Str>,
     /// What the units of the run have read of the base, and of the head.
-    pub stack_files: [Arc<KnownStackFiles>; 2],
+    pub base_stack_files: Arc<KnownStackFiles>,
+    pub head_stack_files: Arc<KnownStackFiles>,
 }
 
 /// A `dependency` block. One that names a stack counts once for each unit of that stack.

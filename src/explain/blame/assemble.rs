@@ -35,7 +35,8 @@ pub fn assemble(
         (&location.file, location.line, *side == Side::Base, name)
     });
 
-    let mut blame = Blame::default();
+    let has_too_many_causes = suspects.values().flatten().any(|it| *it == Suspect::Doubt(NotTraced::TooManyCauses));
+    let mut blame = Blame { has_too_many_causes, ..Blame::default() };
     blame.verdicts.reserve(suspects.len());
     let mut culprits: HashMap<Suspect, Culprit> = HashMap::default();
     for id in listed {

@@ -71,6 +71,10 @@ impl EditedUnit {
             let unread = Value::tuple(unit.inputs.unread.iter().cloned());
             Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
         };
+        // No trial shows what an edit does to an input that fails for us.
+        if self.head.inputs.has_failure() {
+            return versions.edit_ids();
+        }
         let head = fingerprint(&self.head);
         if fingerprint(&self.evaluate(&UndoneEdits::all(), versions)) == head {
             return Vec::new();
@@ -106,7 +110,7 @@ impl EditedUnit {
         let decode = |bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
         let texts = || versions.both(path, &join_dir(path, "..")).map(|bytes| bytes.map(decode));
         let ([is_in_base, is_in_head], patch) = if path.rsplit('/').next() == Some(STACK_FILE) {
-            let files = self.place.stack_files[0].versions(&self.place.root, path, texts);
+            let files = self.place.base_stack_files.versions(&self.place.root, path, texts);
             (files.each_ref().map(Option::is_some), self.compare_own_blocks(path, &files, versions))
         } else {
             let texts = texts();

@@ -19,6 +19,8 @@ pub struct Blame {
     pub outside: Vec<Outside>,
     /// What is behind each change and each output that changes.
     pub verdicts: HashMap<Owner, ChangeBlame>,
+    /// Some value has too many causes to find them all, so any edit may be behind more changes than it is blamed for.
+    pub has_too_many_causes: bool,
 }
 
 /// Where the root module is in its Git repository. In a report, `T` is a `Label`.

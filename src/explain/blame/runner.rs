@@ -14,6 +14,7 @@ use crate::eval::search::{self, Culprits};
 use crate::eval::trial::{self, TrialOverrides, TrialResult};
 use crate::input::config::edits::{EditId, UndoneEdits};
 
+/// Fewer subjects mostly read the same things, which each half of a trial would work out anew.
 const MIN_SPLIT_SUBJECTS: usize = 100;
 
 pub type BlameResult = TrialResult<Measurement, ChangeDetails>;

@@ -84,6 +84,8 @@ fn a_value_with_too_many_edits_is_not_fully_traced_and_none_of_them_is_called_id
     assert!((1..700).contains(&lines.len()) && !lines.contains(&"main.tf:1".into()));
     assert_eq!((outside, doubt), (vec![], Some(NotTraced::TooManyCauses)));
     assert!(blame.edits.len() == 701 && blame.edits.iter().all(|edit| edit.idle.is_none()));
+    let secrets = Secrets::new(std::iter::empty(), &[]);
+    assert!(crate::report::WhyAnswer::about_edit(&blame, "main.tf:1", &secrets).is_none());
 }
 
 #[test]
