@@ -99,10 +99,11 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let (forecasts, prospects) =
         forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
     let inputs = OutcomeInputs { context, assignments: &assignments, forecasts: &forecasts, secrets, trusts_source };
-    let (mut causes, invalid_values) = threads::both_if_long(
+    // The second gets the cores first. The search for causes ends with work for one core, which leaves the other to the first.
+    let (invalid_values, mut causes) = threads::both_if_long(
         analysis.plan.changes.len(),
-        || causes::analyse(context, &assignments, &unknowns, &forecasts, secrets),
         || outcome::invalid_values(&inputs),
+        || causes::analyse(context, &assignments, &unknowns, &forecasts, secrets),
     );
     // A module that Terragrunt downloads is in no commit, and source that is not the plan's may lack a `removed` block.
     let has_own_base = trusts_source && !analysis.unit.as_ref().is_some_and(|unit| unit.is_downloaded);

@@ -179,19 +179,26 @@ pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
 }
 
 /// Maps the items that `produce` hands on while it is still making more, if the work comes to about `length` changes and
-/// that is many. The results are in order.
+/// that is many. Then hands on the results in order.
 pub fn as_they_come<T: Send, R: Send, Made>(
     length: usize,
     produce: impl FnOnce(&mut dyn FnMut(T)) -> Made,
     map: impl Fn(T) -> R + Sync,
-) -> (Made, Vec<R>) {
+    mut take: impl FnMut(R),
+) -> Made {
     let Some(pool) = (length >= MIN_SHARED).then(|| POOL.as_ref()).flatten() else {
-        let mut results = Vec::new();
-        return (produce(&mut |item| results.push(map(item))), results);
+        return produce(&mut |item| take(map(item)));
     };
     let mut started = Vec::new();
-    let made = pool.in_place_scope_fifo(|scope| produce(&mut |item| started.push(start(scope, &map, item))));
-    (made, started.into_iter().map(wait_for).collect())
+    let made = pool.in_place_scope_fifo(|scope| {
+        let made = produce(&mut |item| started.push(start(scope, &map, item)));
+        if pool_to_wait_for().is_some() {
+            started.drain(..).map(wait_for).for_each(&mut take);
+        }
+        made
+    });
+    started.into_iter().map(wait_for).for_each(take);
+    made
 }
 
 fn start<'s, T: Send + 's, R: Send + 's>(

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::limits::MAX_FAILURES_FOLLOWED;
 use super::model::{FailureReason, LeftUndone, StepFailure};
 use crate::base::address::{Instance, Mode};
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::explain::objects::StackObjects;
 use crate::input::config::graph::Node;
@@ -23,9 +24,10 @@ pub fn add(stack: &StackObjects, failures: &mut [&mut StepFailure]) {
     {
         steps.entry(Node::of(&change.instance)).or_default().push(id);
     }
-    for failure in failures.iter_mut().take(MAX_FAILURES_FOLLOWED) {
+    let graph = stack.graph();
+    threads::each_if_long(plan.changes.len(), failures.iter_mut().take(MAX_FAILURES_FOLLOWED).collect(), |failure| {
         let failed = plan.change(failure.change);
-        let waiting = stack.graph().waiting().on([&Node::of(&failed.instance)]);
+        let waiting = graph.waiting().on([&Node::of(&failed.instance)]);
         let mut undone: Vec<ChangeId> =
             waiting.into_iter().filter_map(|node| steps.get(node)).flatten().copied().collect();
         undone.retain(|id| {
@@ -39,7 +41,7 @@ pub fn add(stack: &StackObjects, failures: &mut [&mut StepFailure]) {
         let (destroyed, skipped) =
             undone.into_iter().partition(|id| plan.change(*id).action == Action::DeleteThenCreate);
         failure.left_undone = Some(LeftUndone { destroyed, skipped });
-    }
+    });
 }
 
 /// The graph is of declarations. Within a module with `count`, an object waits only for those of its own instance.

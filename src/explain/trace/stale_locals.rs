@@ -7,6 +7,7 @@ use super::assign::{Assignment, Assignments, attribute_of};
 use super::descend::write;
 use super::walk::{WalkTarget, Walker};
 use crate::base::address::{Step, without_keys};
+use crate::base::threads;
 use crate::base::value::UnknownId;
 use crate::eval::{Context, Evaluator, LocalId, Pass};
 use crate::input::plan::{Owner, UnknownSite};
@@ -27,8 +28,10 @@ pub fn stale_locals(context: Context, assignments: &Assignments) -> HashSet<Loca
 fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Vec<(Owner, &'a str)> {
     let plan = context.inventory.plan;
     let mut relevant: HashMap<String, Vec<&[Step]>> = HashMap::default();
-    for (address, path) in &plan.relevant_attributes {
-        relevant.entry(without_keys(address)).or_default().push(path);
+    for (address, path) in
+        threads::flat_map(&plan.relevant_attributes, |(address, path)| [(without_keys(address), path)])
+    {
+        relevant.entry(address).or_default().push(path);
     }
     if relevant.is_empty() {
         return Vec::new();

@@ -1,5 +1,6 @@
 //! Decodes the objects that have masks: resource changes, outputs and provider actions.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use super::error::{DecodeError, parse_or_default};
@@ -39,17 +40,18 @@ impl<'a> Decoder<'a> {
         owner_at: impl Fn(usize) -> Owner + Sync,
         read: impl FnOnce(TakeChanges<'_, 'a>) -> Read,
     ) -> (Read, Result<Vec<ResourceChange>>) {
-        let (document, mut first, mut earlier) = (self.document, 0, self.sites.count());
+        // How many changes and unknown values have been handed on.
+        let (document, counts) = (self.document, Cell::new((0, self.sites.count())));
         let hand_on = |start: &mut dyn FnMut(_)| {
             read(&mut |part| {
                 // The unknown values of a plan are numbered in order, so those of each part are counted first. A mask
                 // that cannot be read fails again when its change is decoded.
-                let (mut decoder, length) = (Decoder::new(document), part.len());
+                let (mut decoder, (first, earlier)) = (Decoder::new(document), counts.get());
                 let masks = part.iter().map(|one| one.change.as_ref().and_then(|change| change.after_unknown));
                 let count = masks.map_while(|mask| decoder.mask(mask).ok()).map(|mask| mask.count()).sum();
                 decoder.sites = Sites { earlier, found: Vec::with_capacity(count) };
+                counts.set((first + part.len(), earlier + count));
                 start((first, part, decoder));
-                (first, earlier) = (first + length, earlier + count);
             })
         };
         let decode = |(first, part, mut decoder): (usize, Vec<wire::WireResourceChange<'a>>, Decoder<'a>)| {
@@ -59,15 +61,19 @@ impl<'a> Decoder<'a> {
             }
             Ok((changes, decoder.into_sites()))
         };
-        let (read, decoded) = threads::as_they_come(length, hand_on, decode);
-        let join = |(changes, mut sites): (Vec<_>, Vec<_>)| {
-            sites.insert(0, std::mem::take(&mut self.sites.found));
-            let (changes, sites) =
-                threads::both_if_long(length, || threads::joined(changes), || threads::joined(sites));
-            self.sites.found = sites;
-            changes
-        };
-        (read, decoded.into_iter().collect::<Result<_>>().map(join))
+        let (mut all, sites) = (Ok(Vec::new()), &mut self.sites.found);
+        let read =
+            threads::as_they_come(length, hand_on, decode, |part: Result<(Vec<_>, Vec<_>)>| match (&mut all, part) {
+                (Ok(all), Ok((mut changes, mut own_sites))) => {
+                    all.reserve(counts.get().0 - all.len());
+                    all.append(&mut changes);
+                    sites.reserve(counts.get().1.saturating_sub(sites.len()));
+                    sites.append(&mut own_sites);
+                }
+                (Ok(_), Err(error)) => all = Err(error),
+                (Err(_), _) => {}
+            });
+        (read, all)
     }
 
     fn mask(&mut self, text: Option<Unparsed<'a>>) -> Result<Arc<Mask>> {

@@ -1,6 +1,7 @@
 //! The places that links point to.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
@@ -8,8 +9,7 @@ use super::groups::{EntrySubject, PageGroup};
 use super::ids::{Ids, slug};
 use crate::base::address::{Str, without_keys};
 use crate::base::threads;
-use crate::base::value::{ChangeId, UnknownId};
-use crate::explain::trace::Unknown;
+use crate::base::value::{ChangeId, UnknownId, digest};
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::report::{Feed, Flow, Report};
@@ -79,26 +79,32 @@ fn ids_of_unknowns(report: &Report, entries: &HashMap<Owner, Str>, flow: &Flow, 
     // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
     let mut is_linked = threads::flat_map(&report.unknowns, |unknown| [!unknown.origin.sources.is_empty()]);
     flow.feeding_unknowns().into_iter().for_each(|id| is_linked[id.0] = true);
-    ids.reserve(is_linked.iter().filter(|is_linked| **is_linked).count());
-    let (mut endings, mut whole) = (HashMap::default(), String::new());
-    let line_id = |(unknown, is_linked): (&Unknown, bool)| {
-        let entry = is_linked.then(|| entries.get(&unknown.owner))??;
-        let ending = endings.entry(unknown.path.clone()).or_insert_with_key(|path| match path.is_empty() {
-            true => Str::default(),
-            false => format!(":{}", slug(&path.to_string())).into(),
-        });
-        let start = match EntrySubject::of(unknown.owner) {
-            EntrySubject::Outputs => [&*ids.plan, &slug(&unknown.address)].concat().into(),
-            _ => entry.clone(),
+    let of_part = |part: Range<usize>| {
+        let (mut endings, mut whole) = (HashMap::default(), String::new());
+        let line_id = |at: usize| {
+            let unknown = &report.unknowns[at];
+            let entry = entries.get(&unknown.owner)?;
+            let ending: &Str = endings.entry(&unknown.path).or_insert_with_key(|path| match path.is_empty() {
+                true => Str::default(),
+                false => format!(":{}", slug(&path.to_string())).into(),
+            });
+            let start: Str = match EntrySubject::of(unknown.owner) {
+                EntrySubject::Outputs => [&*ids.plan, &slug(&unknown.address)].concat().into(),
+                _ => entry.clone(),
+            };
+            whole.clear();
+            whole.extend([&*start, &**ending]);
+            Some((at, LineId(start, ending.clone()), digest::hash(&*whole)))
         };
-        whole.clear();
-        whole.extend([&*start, &**ending]);
-        Some(LineId(
-            start,
-            ids.number(&whole).map_or_else(|| ending.clone(), |number| format!("{ending}{number}").into()),
-        ))
+        Vec::from_iter(part.filter(|at| is_linked[*at]).filter_map(line_id))
     };
-    report.unknowns.iter().zip(is_linked).map(line_id).collect()
+    let (parts, mut all) = (threads::in_parts(is_linked.len(), of_part), vec![None; is_linked.len()]);
+    ids.reserve(parts.iter().map(Vec::len).sum());
+    for (at, LineId(start, ending), hash) in parts.into_iter().flatten() {
+        let numbered = ids.number(hash).map(|number| format!("{ending}{number}").into());
+        all[at] = Some(LineId(start, numbered.unwrap_or(ending)));
+    }
+    all
 }
 
 fn ids_by_name<'a>(

@@ -25,14 +25,14 @@ impl Ids {
 
     pub fn take(&mut self, name: &str) -> String {
         let id = [&*self.plan, &slug(name)].concat();
-        let number = self.number(&id).unwrap_or_default();
+        let number = self.number(digest::hash(&*id)).unwrap_or_default();
         id + &number
     }
 
-    /// Counts a use of `id`, and from the second on gives what to add to it. Names can be alike: `[1]` and `["1"]`, or two
+    /// Counts a use of the id with this hash, and from the second on gives what to add to it. Names can be alike: `[1]` and `["1"]`, or two
     /// masked keys. No slug has `~~` in it.
-    pub fn number(&mut self, id: &str) -> Option<String> {
-        let uses = self.uses.entry(digest::hash(id)).or_default();
+    pub fn number(&mut self, hash: u64) -> Option<String> {
+        let uses = self.uses.entry(hash).or_default();
         *uses += 1;
         (*uses > 1).then(|| format!("~~{uses}"))
     }

@@ -86,5 +86,7 @@ pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl
         [start.into_string()].into_iter().chain(shown.flat_map(|(review, content)| review.overview(content))).collect()
     };
     changes::write(&reviews, view, top, out)?;
+    // The process is about to end, which frees the links of a large plan faster.
+    std::mem::forget(reviews);
     writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")
 }
