@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex};
 
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::archive::Archive;
 use super::disk::{data_dir, read_regular};
@@ -36,8 +36,15 @@ pub struct Templates {
     edited: Mutex<BTreeSet<String>>,
     /// What the disk has answered, by the arguments of the question. Each trial of blame asks all of them again.
     resolved: Answers<[Str; 2], Option<PathBuf>>,
-    listed: Answers<[Str; 3], Option<Vec<String>>>,
+    listed: Answers<[Str; 3], Option<Listing>>,
     encrypted: Answers<Str, bool>,
+}
+
+#[derive(Clone)]
+struct Listing {
+    names: Vec<String>,
+    /// False if there are too many entries, or one of them was not looked into.
+    is_complete: bool,
 }
 
 #[derive(Default)]
@@ -84,27 +91,36 @@ impl Templates {
         within.iter().all(|part| part != ".git").then_some(file)
     }
 
-    fn list_anew(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+    fn listing(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Listing> {
+        self.listed.get([dir, pattern, module_dir].map(Str::from), || self.list_anew(dir, pattern, module_dir))
+    }
+
+    fn list_anew(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Listing> {
         let planned = self.planned.as_ref().and_then(|archive| archive.source_files(dir));
         let (dir, glob) = (self.resolve(dir, module_dir)?, glob(pattern)?);
         let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
-        let mut names = Vec::new();
-        for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
-            let entry = entry.ok()?;
+        let name_of = |entry: &DirEntry| {
             // Terraform follows a link to a directory, which may lead out of bounds.
-            if count >= MAX_LISTED || entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir() {
+            if entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir() {
                 return None;
             }
-            let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-            if glob.is_match(&name) && entry.path().is_file() {
-                names.push(name);
+            Some(entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+        };
+        let (mut names, mut is_complete) = (Vec::new(), true);
+        let mut entries = WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter();
+        for entry in entries.by_ref().take(MAX_LISTED) {
+            match entry.ok().and_then(|entry| Some((name_of(&entry)?, entry))) {
+                Some((name, entry)) if glob.is_match(&name) && entry.path().is_file() => names.push(name),
+                Some(_) => {}
+                None => is_complete = false,
             }
         }
+        is_complete &= entries.next().is_none();
         if let Some(files) = planned {
             names.retain(|name| name.contains('/') || !is_source(name));
             names.extend(files.into_iter().map(|(name, _)| name).filter(|name| glob.is_match(name)));
         }
-        Some(names)
+        Some(Listing { names, is_complete })
     }
 
     fn is_untracked(&self, file: &Path) -> bool {
@@ -163,7 +179,11 @@ impl Files for Templates {
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
-        self.listed.get([dir, pattern, module_dir].map(Str::from), || self.list_anew(dir, pattern, module_dir))
+        self.listing(dir, pattern, module_dir).filter(|listing| listing.is_complete).map(|listing| listing.names)
+    }
+
+    fn list_what_is_found(&self, dir: &str, pattern: &str, module_dir: &str) -> Vec<String> {
+        self.listing(dir, pattern, module_dir).map(|listing| listing.names).unwrap_or_default()
     }
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {

@@ -36,6 +36,11 @@ pub trait Files: Send + Sync {
     /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>>;
 
+    /// Like `list`, but gives the files that were found even if there may be others. A search for secrets needs every one.
+    fn list_what_is_found(&self, dir: &str, pattern: &str, module_dir: &str) -> Vec<String> {
+        self.list(dir, pattern, module_dir).unwrap_or_default()
+    }
+
     /// The SHA-256 of a file, also of one that is too large to read.
     fn sha256(&self, _path: &str, _module_dir: &str) -> Option<[u8; 32]> {
         None

@@ -70,7 +70,8 @@ impl RootVariables {
         }
         variables.find_outside(plan, root);
         if !variables.outside.is_empty() {
-            for path in names(NEARBY_VARIABLE_FILES).iter().filter(|path| !used.contains(path)) {
+            let nearby: BTreeSet<Str> = NEARBY_VARIABLE_FILES.into_iter().flat_map(names).collect();
+            for path in nearby.iter().filter(|path| !used.contains(path)) {
                 if variables.was_passed(path, plan, root, versions) {
                     variables.files.extend(patch(path, versions, &mut versions.edits()));
                     variables.find_outside(plan, root);

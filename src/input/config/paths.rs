@@ -28,8 +28,10 @@ pub fn is_local_source(source: &str) -> bool {
     source.starts_with("./") || source.starts_with("../")
 }
 
-/// No plan says which files `-var-file` named, so those near the root module are looked at.
-pub const NEARBY_VARIABLE_FILES: &str = "{,*/,*/*/}*.{tfvars,tfvars.json}";
+/// No plan says which files `-var-file` named, so those near the root module are looked at. Each depth is listed by itself,
+/// so that a folder with too many entries does not hide the files above it.
+pub const NEARBY_VARIABLE_FILES: [&str; 3] =
+    ["*.{tfvars,tfvars.json}", "*/*.{tfvars,tfvars.json}", "*/*/*.{tfvars,tfvars.json}"];
 
 /// How surely the same `source` and `version` download the same module twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -64,6 +64,22 @@ fn a_file_that_git_stores_through_a_filter_is_not_shown() {
     assert_eq!(shown_after(filtered), 0);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_does_not_end_the_search_for_encrypted_variables() {
+    for folder in [".", "envs", "envs/prod"] {
+        let filtered_beside_a_link = |dir: &Path| {
+            fs::create_dir_all(dir.join(folder)).unwrap();
+            fs::rename(dir.join("licence.auto.tfvars"), dir.join(folder).join("licence.tfvars")).unwrap();
+            fs::create_dir(dir.join("shared")).unwrap();
+            std::os::unix::fs::symlink("shared", dir.join("common")).unwrap();
+            fs::write(dir.join(".gitattributes"), "*.tfvars filter=crypt\n").unwrap();
+            git(dir, &["add", "."]);
+        };
+        assert_eq!(shown_after(filtered_beside_a_link), FILES.len() - 1, "{folder}");
+    }
+}
+
 #[test]
 fn a_file_that_was_decrypted_in_place_is_not_shown_and_one_that_is_only_edited_is() {
     let stored_as = |stored: &'static [u8]| {

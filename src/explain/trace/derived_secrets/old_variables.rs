@@ -34,8 +34,8 @@ pub struct OldVariables<'a> {
 
 /// The paths of the files of variables that may have been used.
 pub fn nearby_variable_files(files: &dyn Files, var_files: &[Str]) -> impl Iterator<Item = Str> {
-    let listed = files.list(".", NEARBY_VARIABLE_FILES, ".").unwrap_or_default();
-    listed.into_iter().map(Str::from).chain(var_files.iter().cloned())
+    let listed = NEARBY_VARIABLE_FILES.iter().flat_map(|pattern| files.list_what_is_found(".", pattern, "."));
+    listed.map(Str::from).chain(var_files.iter().cloned())
 }
 
 /// Empty if the file cannot be read.

@@ -67,7 +67,7 @@ pub fn declare_rotated_secrets(
         let renamed = destroyed.filter(|it| types.contains(&it.instance.resource.type_name));
         likely.extend(renamed.flat_map(|it| passwords.in_old(&it.before, &Value::NULL)));
     }
-    if lost.is_empty() && replaced.is_empty() {
+    if lost.is_empty() && likely.is_empty() && replaced.is_empty() {
         return false;
     }
 

@@ -401,6 +401,16 @@ fn the_word_that_a_marked_text_loses_for_a_variable_is_masked_where_nothing_mark
 }
 
 #[test]
+fn a_password_that_a_marked_text_loses_away_from_the_secret_is_masked_too() {
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a { content = sensitive("login -a Zq7oldHorse41x") -> sensitive("auth --token=s3cr3t-Pa55") }
+        delete example_app.seed { script = "mysql -p Zq7oldHorse41x < seed.sql" }"#;
+    let sample = SamplePlan::new(r#"variable "db_password" { sensitive = true }"#, plan).without_source();
+    assert_shows(&sample, &["mysql -p", "seed.sql"], &["Horse", "s3cr3t"]);
+}
+
+#[test]
 fn the_old_password_of_a_variable_whose_last_use_is_removed_is_told_by_its_form() {
     let source = r#"
         variable "db_password" {}
