@@ -347,6 +347,7 @@ EDITED: dict[str, Callable[[bool, Path], None]] = {
     "in 3,500 blocks, and 200 change": edited_blocks,
 }
 
+
 def edited_awaited(size: int, word: str) -> Shape:
     """Each of `size` edits is a reason why a data source is read only during the apply."""
     source, resources, changes = edited_resources(size, word)

@@ -99,7 +99,7 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let (forecasts, prospects) =
         forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
     let inputs = OutcomeInputs { context, assignments: &assignments, forecasts: &forecasts, secrets, trusts_source };
-    // The second gets the cores first. The search for causes ends with work for one core, which leaves the other to the first.
+    // The search for causes ends with work for one core. The search for invalid values runs beside it, to use the other.
     let (invalid_values, mut causes) = threads::both_if_long(
         analysis.plan.changes.len(),
         || outcome::invalid_values(&inputs),

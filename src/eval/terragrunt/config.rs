@@ -32,7 +32,7 @@ pub struct UnitReader<'a> {
 
 /// What reading some files has met. Each list is as in [`Unit`].
 #[derive(Clone, Default)]
-pub struct Notes {
+struct Notes {
     problems: Vec<String>,
     unfollowed: Vec<String>,
     stack_blocks: Vec<Str>,

@@ -67,14 +67,14 @@ impl EditedUnit {
 
     /// The edits of the module's `source`, of generated files, and of inputs that we cannot evaluate.
     pub fn edits_besides_inputs(&self, versions: &EditedFiles) -> Vec<EditId> {
-        let fingerprint = |unit: &Unit| {
-            let unread = Value::tuple(unit.inputs.unread.iter().cloned());
-            Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
-        };
         // No trial shows what an edit does to an input that fails for us.
         if self.head.inputs.has_failure() {
             return versions.edit_ids();
         }
+        let fingerprint = |unit: &Unit| {
+            let unread = Value::tuple(unit.inputs.unread.iter().cloned());
+            Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
+        };
         let head = fingerprint(&self.head);
         if fingerprint(&self.evaluate(&UndoneEdits::all(), versions)) == head {
             return Vec::new();

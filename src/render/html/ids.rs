@@ -29,8 +29,8 @@ impl Ids {
         id + &number
     }
 
-    /// Counts a use of the id with this hash, and from the second on gives what to add to it. Names can be alike: `[1]` and `["1"]`, or two
-    /// masked keys. No slug has `~~` in it.
+    /// Counts a use of the id with this hash, and from the second on gives what to add to it. Names can be alike: `[1]` and
+    /// `["1"]`, or two masked keys. No slug has `~~` in it.
     pub fn number(&mut self, hash: u64) -> Option<String> {
         let uses = self.uses.entry(hash).or_default();
         *uses += 1;

@@ -53,7 +53,7 @@ const MAX_ON_ONE_THREAD: usize = 400;
 
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {
-        // The same as `document`, but its long lists are written on several threads.
+        // The fields of `document`, written on several threads, and with the lists of `LongLists` cut short.
         let mut head = Vec::new();
         writer::append(&JsonHead::new(report, false), &mut head)?;
         head.pop();

@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::lost_text::{SEPARATORS, passwords_in, shown_lines, words};
+use crate::base::address::Str;
 use crate::base::providers::secret_hints::looks_like_a_password;
 use crate::base::value::Value;
 use crate::redact::Secrets;
@@ -25,7 +26,7 @@ impl<'a> PasswordWords<'a> {
     }
 
     fn add_forms(&mut self, value: &Value) {
-        let is_telling = |text: &&_| self.copies.has_copy_in(text) && has_telling_form(text);
+        let is_telling = |text: &&Str| has_telling_form(text) && self.copies.has_copy_in(text);
         self.forms.extend(value.as_str().filter(is_telling).map(|text| form(text)));
         value.children().for_each(|child| self.add_forms(child));
     }
@@ -65,12 +66,13 @@ fn form(text: &str) -> String {
 /// Whether two single words start with the same name, and the new one looks like a password although it is none. Then the
 /// old one is none either: `Standard_D16s_v3` and `Standard_D2s_v3`.
 fn is_of_one_kind(old: &str, new: &str) -> bool {
-    let name = |word: &str| {
-        let is_one_word = !word.contains(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
-        let (name, _) = word.split_once(['_', '-']).filter(|_| is_one_word)?;
-        // The prefix of a token has no capital.
-        let is_name = name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic);
-        is_name.then(|| name.to_owned())
-    };
-    name(old).is_some_and(|own| Some(own) == name(new)) && looks_like_a_password(new)
+    leading_name(old).is_some_and(|name| Some(name) == leading_name(new)) && looks_like_a_password(new)
+}
+
+/// `Standard` for the single word `Standard_D2s_v3`.
+fn leading_name(word: &str) -> Option<&str> {
+    let is_one_word = !word.contains(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+    let (name, _) = word.split_once(['_', '-']).filter(|_| is_one_word)?;
+    // The prefix of a token has no capital.
+    (name.starts_with(char::is_uppercase) && name.chars().all(char::is_alphabetic)).then_some(name)
 }

@@ -121,7 +121,7 @@ fn is_unused(secrets: &HashSet<Token>, root: &Module, named: &Value, copies: &Se
         !copied_secrets("", &value.unmarked_deep().0, copies).is_disjoint(secrets)
             && !graph.waiting().on([&variable]).iter().any(is_use)
     };
-    root.has_all_source_code() && named.entries().iter().any(is_unused)
+    !secrets.is_empty() && root.has_all_source_code() && named.entries().iter().any(is_unused)
 }
 
 /// What has a secret that no old value has.

@@ -2,7 +2,8 @@
 //!
 //! From `tags = { a = 1, b = 2 }` to `tags = { a = 5 }` there are two edits. With the first undone, the patch gives
 //! `tags = { a = 1 }`. Comments, layout and blocks that only move are no edits. `module.rs` compares modules, `blocks.rs`
-//! blocks, `expressions.rs` arguments, and `text.rs` and `entries.rs` other files. `list.rs` numbers the edits.
+//! blocks, `expressions.rs` arguments, and `text.rs` and `entries.rs` other files. `list.rs` numbers the edits, and
+//! `excerpt.rs` takes the blocks to compare out of a very long file.
 
 mod align;
 mod blocks;
